@@ -16,13 +16,13 @@ import numpy as np
 import psutil
 
 import evo
+from evo.adapters.chunk import Chunk
+from evo.adapters.game import Game
 from evo.config import load_config
+from evo.execution.chunk_size import LONGEST_CHUNK
 from evo.execution.dispatcher import Dispatcher
-from evo.execution.pace import LONGEST_CHUNK
 from evo.execution.pool import Resources, open_pool
 from evo.execution.sheet import Sheet
-from evo.games.chunk import Chunk
-from evo.games.game import Game
 
 GAME = """
 import time

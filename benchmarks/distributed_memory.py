@@ -33,8 +33,8 @@ SAMPLES = 10
 def roles(origin):
     """The run's processes, by what they do."""
     children = origin.children()
-    broker = [p for p in children if "evo.execution.cluster.broker" in p.cmdline()]
-    agent = [p for p in children if "evo.execution.cluster.agent" in p.cmdline()]
+    broker = [p for p in children if "evo.execution.scoop.broker" in p.cmdline()]
+    agent = [p for p in children if "evo.execution.scoop.agent" in p.cmdline()]
     workers = agent[0].children()
     games = [p for w in workers for p in w.children() if "resource_tracker" not in str(p.cmdline())]
     return {"origin": [origin], "broker": broker, "agent": agent, "worker": workers, "game": games}

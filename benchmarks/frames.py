@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from evo.viewer.logbook import Logbook
+from evo.viewer.csv_log import Logbook
 from evo.viewer.playing import play
 from evo.viewer.replays import watch
 from evo.viewer.sources import Origin

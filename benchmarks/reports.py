@@ -13,7 +13,7 @@ import evo
 SCRIPT = """
 import re, sys, time
 from evo.report import write_report
-from evo.store import Run
+from evo.storage import Run
 write_report(Run(sys.argv[1]))
 print(time.process_time(), re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """

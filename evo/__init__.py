@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from evo.errors import InputError, RunError
+from evo.core.errors import InputError, RunError
 
 if TYPE_CHECKING:
     from evo.api.functions import compare_config, compare_tuners, evaluate_config, run_config, tune

@@ -8,7 +8,7 @@ from typing import Any
 
 from evo.cli.exits import exit_with
 from evo.cli.flags import add_job_flags, parser_for
-from evo.errors import InputError
+from evo.core.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -26,9 +26,9 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _evaluate(args: Namespace) -> None:
     from evo.cli.jobs import config_from, do_job, show, stdout_kept_clean
     from evo.config import parse_assignment
-    from evo.evaluation import from_answer, play_one_game, run_evaluation, with_values
-    from evo.store import Run
-    from evo.summary import evaluation_text, settings_lines
+    from evo.jobs.evaluation import from_answer, play_one_game, run_evaluation, with_values
+    from evo.storage import Run
+    from evo.study.summary import evaluation_text, settings_lines
 
     if len(sweep := dict(map(_sweep, args.sweep))) < len(args.sweep):
         raise InputError("--sweep names a value twice; list all its values in one")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evo.cli.exits import exit_with
 from evo.cli.flags import parser_for
-from evo.errors import InputError
+from evo.core.errors import InputError
 
 GAME, CONFIG = "my_game.py", "my_game.yaml"
 

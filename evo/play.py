@@ -24,8 +24,8 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def _play(args: Namespace) -> None:
     from evo.cli.jobs import show, stdout_kept_clean
-    from evo.evaluation import check_game_seed
-    from evo.viewer.logbook import Logbook
+    from evo.jobs.evaluation import check_game_seed
+    from evo.viewer.csv_log import CsvLog
     from evo.viewer.playing import play
     from evo.viewer.replays import metrics_text
     from evo.viewer.sources import Origin, choose
@@ -37,16 +37,16 @@ def _play(args: Namespace) -> None:
         origin = Origin(args.source, assignments(args.set, "--set"))
         (setting,) = choose([origin], args.setting, assignments(args.at, "--at"), most=1)
         values = origin.config.fixed | setting.values
-        logbook = Logbook(args.out, {**values, "player": args.player, "setting": setting.label})
+        csv_log = CsvLog(args.out, {**values, "player": args.player, "setting": setting.label})
         with open_window(otherwise="save a GIF with evo.replay --out replay.gif") as window:
-            stages = play(setting, seed, window, logbook)
+            stages = play(setting, seed, window, csv_log)
         games = [{"seed": s.seed, "finished": s.over, "metrics": s.metrics} for s in stages]
     lines = [
         f"Seed {stage.seed}{'' if stage.over else ', unfinished'}: {metrics_text(stage.metrics)}"
         for stage in stages
     ]
-    lines += [f"Saved {logbook.path}"] if logbook.path else []
-    result = {"values": values, "games": games, "file": logbook.path and str(logbook.path)}
+    lines += [f"Saved {csv_log.path}"] if csv_log.path else []
+    result = {"values": values, "games": games, "file": csv_log.path and str(csv_log.path)}
     show(args, result, "\n".join(lines) or "Nothing was played.")
 
 

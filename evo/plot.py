@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evo.cli.exits import exit_with
 from evo.cli.flags import parser_for
-from evo.errors import InputError
+from evo.core.errors import InputError
 
 FORMATS = ("png", "svg", "pdf")
 
@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def _plot(args: Namespace) -> None:
     from evo.report.exporting import export_figures, export_overlay
-    from evo.store import Run
+    from evo.storage import Run
 
     runs = [Run(folder) for folder in args.folders]
     formats = list(dict.fromkeys(args.format or ["png"]))

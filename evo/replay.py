@@ -27,8 +27,8 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def _replay(args: Namespace) -> None:
     from evo.cli.jobs import show, stdout_kept_clean
+    from evo.viewer.playback import screen
     from evo.viewer.replays import watch
-    from evo.viewer.screening import screen
     from evo.viewer.window import open_window
 
     with stdout_kept_clean():

@@ -16,8 +16,8 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def _run(args: Namespace) -> None:
     from evo.cli.jobs import config_from, do_job
-    from evo.summary import run_text
-    from evo.tuning import run_search
+    from evo.jobs.tuning import run_search
+    from evo.study.summary import run_text
 
     do_job("run", args, partial(run_search, config_from(args)), run_text)
 

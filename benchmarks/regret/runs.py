@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from evo.config import Source, build_config
-from evo.loop import Loop
-from evo.plan import Plan
-from evo.store import Record
+from evo.storage import Record
+from evo.study.loop import Loop
+from evo.study.plan import Plan
 
 PEERS = Path(__file__).parent / "peers"
 

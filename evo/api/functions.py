@@ -9,8 +9,8 @@ from evo.api.jobs import GameLike, Where, config_for, continuing, do_work, plain
 from evo.api.result import Result
 from evo.comparison.comparing import run_comparison
 from evo.config import Source, build_config
-from evo.evaluation import run_evaluation, with_values
-from evo.tuning import run_search
+from evo.jobs.evaluation import run_evaluation, with_values
+from evo.jobs.tuning import run_search
 
 
 def tune(

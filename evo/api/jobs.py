@@ -11,12 +11,12 @@ import numpy as np
 from evo.api.result import Result
 from evo.config import Config, load_config
 from evo.config.schema import FUNCTION_PREFIX
-from evo.errors import InputError
+from evo.core.errors import InputError
 from evo.execution.pool import Resources
-from evo.progress import showing_progress
-from evo.store import Run
-from evo.store.run import CONFIG
-from evo.workspace import Job
+from evo.jobs.progress import showing_progress
+from evo.jobs.workspace import Job
+from evo.storage import Run
+from evo.storage.run import CONFIG
 
 GameLike = Callable[..., Any] | ModuleType | str | Path | Mapping[str, Any]
 

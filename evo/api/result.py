@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from evo.comparison.tables import comparison_text
-from evo.stats import Estimate
-from evo.store import Run
-from evo.summary import evaluation_text, run_text
+from evo.stats.intervals import Estimate
+from evo.storage import Run
+from evo.study.summary import evaluation_text, run_text
 
 
 class Result(Run):

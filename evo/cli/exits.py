@@ -10,8 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from evo.errors import InputError, RunError
-from evo.modules import search_first
+from evo.core.errors import InputError, RunError
+from evo.core.modules import search_first
 
 PATIENCE = 2.0  # seconds for which a second signal leaves the clean-up of the first alone
 _SIGNALS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]

@@ -3,11 +3,11 @@
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from pathlib import Path
 
-from evo.execution.cluster import adapt_to_stock_launcher
+from evo.execution.scoop import adapt_to_native_launcher
 
 
 def parser_for(command: str, description: str | None) -> ArgumentParser:
-    adapt_to_stock_launcher()  # here, as `--help` and a bad flag exit too
+    adapt_to_native_launcher()  # here, as `--help` and a bad flag exit too
     return ArgumentParser(
         prog=f"python -m evo.{command}",
         description=description,

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from evo.config import Config, load_config, parse_assignment
-from evo.errors import InputError
+from evo.core.errors import InputError
 from evo.execution.dispatcher import GameFailure
 from evo.execution.pool import Resources
-from evo.progress import showing_progress
-from evo.store import Run
-from evo.store.run import CONFIG
-from evo.workspace import Job
+from evo.jobs.progress import showing_progress
+from evo.jobs.workspace import Job
+from evo.storage import Run
+from evo.storage.run import CONFIG
 
 
 def config_from(args: Namespace, more: Mapping[str, Any] | None = None) -> Config:

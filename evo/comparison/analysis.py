@@ -13,18 +13,18 @@ from typing import Any
 
 import numpy as np
 
-from evo.arrays import Floats
 from evo.comparison.ledger import Finished
-from evo.objective import Objective
-from evo.space import rows
-from evo.stats import holm, t_quantile, two_sided_p
-from evo.verdict import pseudo_values
+from evo.core.arrays import Floats
+from evo.problem.objective import Objective
+from evo.problem.space import rows
+from evo.stats.intervals import holm, t_quantile, two_sided_p
+from evo.study.verdict import pseudo_values
 
 ALPHA = 0.05
 
 
 @dataclass(frozen=True)
-class Sample:
+class Anova:
     """A table of scores, runs by test seeds, reduced as in a two-way analysis of variance.
 
     Attributes:
@@ -37,13 +37,13 @@ class Sample:
     residual: float
 
     @classmethod
-    def of(cls, scores: Floats) -> "Sample":
+    def of(cls, scores: Floats) -> "Anova":
         by_run, by_seed = scores.mean(axis=1), scores.mean(axis=0)
         rest = scores - by_run[:, np.newaxis] - by_seed + by_run.mean()
         return cls(by_run, by_seed, (rest**2).sum() / ((len(by_run) - 1) * (len(by_seed) - 1)))
 
 
-def contrast(first: Sample, second: Sample | None = None) -> tuple[dict[str, float], float]:
+def contrast(first: Anova, second: Anova | None = None) -> tuple[dict[str, float], float]:
     """The mean of `first`, less that of `second`, with its 95% interval; and a two-sided p-value.
 
     This is Welch's test over the runs, with the variance that the seeds add to it.
@@ -75,7 +75,7 @@ def chance_of_beating(first: Floats, second: Floats) -> float:
 def analyse(runs: Mapping[str, Sequence[Finished]], objective: Objective) -> dict[str, Any]:
     """The `tuners`, the best first, and the `pairs` of `result.json`."""
     sign = objective.goals[0].sign
-    finals = {label: Sample.of(_scores(each, -1, objective)) for label, each in runs.items()}
+    finals = {label: Anova.of(_scores(each, -1, objective)) for label, each in runs.items()}
     ranked = sorted(runs, key=lambda label: -sign * finals[label].by_run.mean())
 
     def beats(first: str, second: str) -> float:
@@ -131,7 +131,7 @@ def _describe(runs: Sequence[Finished], objective: Objective) -> dict[str, Any]:
 
 
 def _mean(scores: Floats) -> dict[str, float]:
-    return contrast(Sample.of(scores))[0]
+    return contrast(Anova.of(scores))[0]
 
 
 def _scores(runs: Sequence[Finished], stage: int, objective: Objective) -> Floats:

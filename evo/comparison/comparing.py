@@ -10,26 +10,26 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from evo.adapters.digests import digest
+from evo.adapters.game import Game
+from evo.adapters.revision import local_code
 from evo.comparison.analysis import analyse
 from evo.comparison.ledger import Finished, Ledger
 from evo.comparison.tables import comparison_csv
 from evo.comparison.trial import Outcome, Trial, budgets, play_trial
 from evo.comparison.workers import trial_pool
 from evo.config import Config
-from evo.errors import RunError
+from evo.core.errors import RunError
+from evo.core.modules import import_file, split_reference
 from evo.execution.pool import Pool
-from evo.games.digests import digest
-from evo.games.game import Game
-from evo.games.revision import local_code
-from evo.loop import Loop
-from evo.modules import import_file, split_reference
-from evo.plan import Plan
-from evo.recorder import LogMismatch
-from evo.resuming import recheck
-from evo.store import Run
-from evo.store.run import LOG
+from evo.jobs.recorder import LogMismatch
+from evo.jobs.resuming import recheck
+from evo.jobs.workspace import Job, Workspace, open_workspace
+from evo.storage import Run
+from evo.storage.run import LOG
+from evo.study.loop import Loop
+from evo.study.plan import Plan
 from evo.tuners import BUILT_IN
-from evo.workspace import Job, Workspace, open_workspace
 
 TABLE = "comparison.csv"
 MAX_TUNERS = 100

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from evo.comparison.trial import Outcome, Trial
-from evo.store import Record
-from evo.store.files import json_text, open_log, read_json, write_whole
-from evo.store.journal import Journal
-from evo.store.records import read_records
-from evo.store.run import LOG, PENDING
+from evo.storage import Record
+from evo.storage.files import json_text, open_log, read_json, write_whole
+from evo.storage.journal import Journal
+from evo.storage.records import read_records
+from evo.storage.run import LOG, PENDING
 
 RUNS, UNFINISHED, SECONDS = "runs", "unfinished", "seconds.json"
 

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evo.store import Run
-from evo.store.files import csv_text
-from evo.summary import effort_lines, findings, interval, number
+from evo.storage import Run
+from evo.storage.files import csv_text
+from evo.study.summary import effort_lines, findings, interval, number
 
 Table = list[list[str]]
 

@@ -15,22 +15,22 @@ from typing import Any
 
 import numpy as np
 
-from evo.arrays import Ints
+from evo.adapters.chunk import Chunk
+from evo.adapters.spec import GameSpec
 from evo.config import Config
-from evo.errors import InputError, RunError
+from evo.core.arrays import Ints
+from evo.core.errors import InputError, RunError
 from evo.execution.dispatcher import Dispatcher
 from evo.execution.pool import Pool
 from evo.execution.sheet import Sheet
-from evo.games.chunk import Chunk
-from evo.games.spec import GameSpec
-from evo.loop import Loop
-from evo.plan import Plan
-from evo.recorder import Recorder
-from evo.seeds import Seeds
-from evo.store import Record, Request
-from evo.store.journal import Journal
-from evo.store.run import LOG, PENDING
-from evo.verdict import require_an_answer
+from evo.jobs.recorder import Recorder
+from evo.problem.seeds import Seeds
+from evo.storage import Record, Request
+from evo.storage.journal import Journal
+from evo.storage.run import LOG, PENDING
+from evo.study.loop import Loop
+from evo.study.plan import Plan
+from evo.study.verdict import require_an_answer
 
 BUDGET_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 HAND_BACK_AFTER = 10.0  # seconds of games

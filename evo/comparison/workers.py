@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from evo.adapters.processes import become_worker, worker_environment
+from evo.adapters.spec import Portable
 from evo.execution.pool import Pool
-from evo.games.processes import become_worker, worker_environment
-from evo.games.spec import Portable
 
 
 @contextmanager

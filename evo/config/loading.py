@@ -8,7 +8,7 @@ from typing import Any
 from evo.config import yaml_text
 from evo.config.schema import Config
 from evo.config.source import Source
-from evo.errors import InputError, suggest
+from evo.core.errors import InputError, suggest
 
 _USER_NAMED = {"fixed", "parameters", "tuners", "settings", "sweep"}  # letter case counts in these
 

@@ -20,10 +20,10 @@ from pydantic import (
 )
 
 from evo.config.source import Source
-from evo.errors import suggest
-from evo.objective import Goal, Objective
-from evo.parameters import Parameter, parse_parameter
-from evo.section import MAX_GAMES, Count, Integer, Real, Section, lookup, refuse
+from evo.core.errors import suggest
+from evo.core.section import MAX_GAMES, Count, Integer, Real, Section, lookup, refuse
+from evo.problem.objective import Goal, Objective
+from evo.problem.parameters import Parameter, parse_parameter
 
 MAX_PARAMETERS = 1_000
 MAX_SWEEP_POINTS = 200
@@ -145,7 +145,7 @@ Swept = Annotated[list[JsonValue], Field(min_length=1, max_length=MAX_SWEEP_POIN
 
 
 class Config(Section):
-    """What the user asked for. Reading one runs no game and no tuner; see `evo.plan` for that."""
+    """What the user asked for. Reading one runs no game and no tuner."""
 
     game: Annotated[str | Program, BeforeValidator(_game)]
     folder: Path = Path()

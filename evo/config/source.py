@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from evo.config.yaml_text import Key
-from evo.errors import InputError
+from evo.core.errors import InputError
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -9,7 +9,7 @@ from yaml.constructor import SafeConstructor
 from yaml.cyaml import CParser  # type: ignore[attr-defined]
 from yaml.resolver import BaseResolver
 
-from evo.errors import InputError
+from evo.core.errors import InputError
 
 MAX_BYTES = 1_000_000
 MAX_DEPTH = 32

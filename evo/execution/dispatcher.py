@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from evo.arrays import Ints
+from evo.adapters.chunk import OUTPUT_HEADING, Chunk, Played
+from evo.adapters.game import Game
+from evo.adapters.players import play_chunk
 from evo.config import Failures
-from evo.errors import RunError
-from evo.execution.pace import Pace
+from evo.core.arrays import Ints
+from evo.core.errors import RunError
+from evo.execution.chunk_size import ChunkSizer
 from evo.execution.pool import Pool
 from evo.execution.sheet import Sheet
-from evo.games.chunk import OUTPUT_HEADING, Chunk, Played
-from evo.games.game import Game
-from evo.games.roster import play_chunk
 
 BLOCKS = 16
 SMALLEST_BLOCK, LARGEST_BLOCK = 25, 4096
@@ -48,7 +48,7 @@ class Dispatcher:
         self.pool = pool
         self.hosts: Counter[str] = Counter()
         self._failures, self.in_blocks = failures, in_blocks
-        self._pace = Pace(pool.workers)
+        self._sizer = ChunkSizer(pool.workers)
 
     @classmethod
     def of(cls, game: Game, pool: Pool) -> "Dispatcher":
@@ -80,7 +80,9 @@ class Dispatcher:
                 done = self.pool.wait(running, timeout=0.5)
                 for future in done:
                     played, (games, sent_at) = future.result(), running.pop(future)
-                    self._pace.record(len(played.games), played.seconds, time.monotonic() - sent_at)
+                    self._sizer.record(
+                        len(played.games), played.seconds, time.monotonic() - sent_at
+                    )
                     self._enter(played, games, batch, sheet, waiting, finished)
                 if not done:
                     finished(np.empty(0, dtype=np.int64))
@@ -98,7 +100,7 @@ class Dispatcher:
 
     def _next_chunk(self, waiting: deque[Ints], idle: int) -> Ints:
         games = waiting.popleft()
-        size = len(games) if self.in_blocks else self._pace.chunk_size(len(games), idle)
+        size = len(games) if self.in_blocks else self._sizer.chunk_size(len(games), idle)
         if self.pool.spec.timeout and (self.in_blocks or self.pool.spec.threadsafe):
             size = 1  # a timeout is for one game, and a play_batch cannot be watched inside
         if size < len(games):

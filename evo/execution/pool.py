@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from evo.errors import InputError
-from evo.execution.cluster import under_stock_launcher
-from evo.games.game import Game
-from evo.games.roster import dismiss
-from evo.games.spec import GameSpec, Portable
+from evo.adapters.game import Game
+from evo.adapters.players import close_players
+from evo.adapters.spec import GameSpec, Portable
+from evo.core.errors import InputError
+from evo.execution.scoop import under_native_launcher
 
 MAX_WORKERS = 4096
 
@@ -77,7 +77,7 @@ def open_pool(game: Game, resources: Resources, echo: bool = False) -> AbstractC
 
     With `echo`, what the game prints is shown, so it is played on this machine.
     """
-    if not (echo or resources.executor) and (resources.hosts or under_stock_launcher()):
+    if not (echo or resources.executor) and (resources.hosts or under_native_launcher()):
         return _on_scoop(game, resources)
     return _on_this_machine(game, resources, echo)
 
@@ -86,11 +86,11 @@ def open_pool(game: Game, resources: Resources, echo: bool = False) -> AbstractC
 def _on_scoop(game: Game, resources: Resources) -> Iterator[Pool]:
     spec = game.spec(isolate=True)
     if resources.hosts:
-        from evo.execution.cluster.launcher import launch
+        from evo.execution.scoop.launcher import launch
 
         started = launch(game, spec, resources.hosts, resources.workers)
     else:
-        from evo.execution.cluster.stock import join
+        from evo.execution.scoop.native import join
 
         started = join(game, spec, resources.workers)
     with started as (executor, workers), game.in_folder():
@@ -112,6 +112,6 @@ def _on_this_machine(game: Game, resources: Resources, echo: bool) -> Iterator[P
         try:
             yield Pool(spec, workers, resources.executor or own)
         finally:
-            dismiss(spec)
+            close_players(spec)
             if own:
                 own.shutdown(cancel_futures=True)

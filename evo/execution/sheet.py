@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evo.arrays import Ints, Metrics
-from evo.games.chunk import is_usable
+from evo.adapters.chunk import is_usable
+from evo.core.arrays import Ints, Metrics
 
 
 class Sheet:

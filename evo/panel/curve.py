@@ -5,8 +5,8 @@ from typing import Any
 
 from evo.report.fitness_charts import Tested, goal_title, in_generations, points_for, step_columns
 from evo.report.style import ANSWER, BLUE, GREY
-from evo.store import Run
-from evo.store.history import Step
+from evo.storage import Run
+from evo.storage.history import Step
 
 
 def curve_options(run: Run, steps: Sequence[Step]) -> dict[str, Any]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Literal, get_args, get_origin
 
 from evo.config import Source, build_config, load_config, yaml_text
-from evo.errors import InputError
-from evo.plan import Plan
+from evo.core.errors import InputError
+from evo.study.plan import Plan
 from evo.tuners import BUILT_IN, find_tuner
 
 SUFFIXES = (".yaml", ".yml")

@@ -2,9 +2,9 @@
 
 import time
 
-from evo.store import Record, Run
-from evo.store.history import History
-from evo.store.run import LOG
+from evo.storage import Record, Run
+from evo.storage.history import History
+from evo.storage.run import LOG
 
 MOST_SECONDS = 0.1  # of reading at one go, so that the page stays responsive
 

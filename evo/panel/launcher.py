@@ -9,11 +9,11 @@ import threading
 from pathlib import Path
 
 from evo.config import yaml_text
-from evo.errors import InputError
+from evo.core.errors import InputError
 from evo.panel.draft import Draft
-from evo.store import Run
-from evo.store.files import new_folder
-from evo.store.run import CONFIG
+from evo.storage import Run
+from evo.storage.files import new_folder
+from evo.storage.run import CONFIG
 
 PATIENCE = 10.0  # seconds that a run is given to stop by itself
 REPLAY_PATIENCE = 300.0

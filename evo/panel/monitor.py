@@ -8,14 +8,14 @@ from urllib.parse import quote
 
 from nicegui import ui
 
-from evo.errors import InputError
+from evo.core.errors import InputError
 from evo.panel.curve import curve_options
 from evo.panel.follower import Follower
 from evo.panel.launcher import Launcher
 from evo.panel.widgets import BOX, attempt, notice, tell
 from evo.report.run_page import answer_sentence
-from evo.store import Run
-from evo.store.run import CONFIG
+from evo.storage import Run
+from evo.storage.run import CONFIG
 
 REFRESH_SECONDS = 0.3
 

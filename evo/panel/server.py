@@ -13,10 +13,10 @@ from nicegui import app, ui
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from evo.errors import InputError
+from evo.core.errors import InputError
 from evo.panel.launcher import Launcher
 from evo.panel.page import build_page
-from evo.store import Run
+from evo.storage import Run
 
 LOOPBACK = "127.0.0.1"
 

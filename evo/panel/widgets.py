@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from nicegui import ui
 
-from evo.errors import InputError
+from evo.core.errors import InputError
 
 BOX = "outlined dense"
 

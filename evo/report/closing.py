@@ -3,16 +3,16 @@
 import shlex
 
 from evo.config.schema import FUNCTION_PREFIX
-from evo.report.page import Block, Command, Section, Table
-from evo.report.search_log import Failures
-from evo.store import Run
-from evo.store.run import CONFIG
-from evo.summary import values_text
+from evo.report.page import Block, Section, ShellLine, Table
+from evo.report.search_log import FailureCounts
+from evo.storage import Run
+from evo.storage.run import CONFIG
+from evo.study.summary import values_text
 
 MOST_REASONS = 10
 
 
-def failures_section(run: Run, failures: Failures) -> Section:
+def failures_section(run: Run, failures: FailureCounts) -> Section:
     blocks: list[Block] = []
     if total := failures.counts.total():
         given = values_text(run.config.failures.scores(run.objective.metrics))
@@ -33,10 +33,10 @@ def repeat_section(run: Run) -> Section:
     if str(config.game).startswith(FUNCTION_PREFIX):
         blocks = [f"The game was a function in Python. Pass it again, with the values in {CONFIG}."]
     else:
-        blocks = [Command(shlex.join([*command, str(run.folder / CONFIG)]))]
+        blocks = [ShellLine(shlex.join([*command, str(run.folder / CONFIG)]))]
         if run.result is None:
             resume = shlex.join([*command, "--resume", str(run.folder)])
-            blocks += ["Or go on from where it stopped:", Command(resume)]
+            blocks += ["Or go on from where it stopped:", ShellLine(resume)]
     if (run.result or {}).get("ended_by") == "time_limit":
         blocks.append("The clock ended this search, so a repeat may stop at another point.")
     game = config.game if isinstance(config.game, str) else shlex.join(config.game.command)

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from evo.arrays import Floats
 from evo.comparison.tables import pairs_table, table
+from evo.core.arrays import Floats
 from evo.report.chart import PANEL, WIDE, Chart, Legend, name_ticks, tick_labels
 from evo.report.closing import repeat_section
 from evo.report.evaluation_charts import ROW, name_rows
 from evo.report.fitness_charts import goal_title
 from evo.report.page import Block, Section, Table
 from evo.report.style import ANSWER, BLUE, GREY, PALE, series_looks
-from evo.store import Run
-from evo.summary import interval
+from evo.storage import Run
+from evo.study.summary import interval
 
 MOST_BANDS = 3
 

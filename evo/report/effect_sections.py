@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from evo.arrays import Floats
+from evo.core.arrays import Floats
+from evo.problem.space import Space
 from evo.report.model.effects import Effect, Effects, Verdict
 from evo.report.model.observations import Observations
 from evo.report.model.surface import Surface
@@ -14,10 +15,9 @@ from evo.report.page import Block, Section, Table
 from evo.report.parameter_charts import effect_charts, map_charts
 from evo.report.scales import value_at, value_text
 from evo.report.search_log import Sample
-from evo.space import Space
-from evo.stats import Z
-from evo.store import Run
-from evo.summary import interval, number, values_text
+from evo.stats.intervals import Z
+from evo.storage import Run
+from evo.study.summary import interval, number, values_text
 
 FEWEST_SETTINGS = 12
 MOST_PARAMETERS = 100

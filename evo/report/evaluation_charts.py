@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 
-from evo.arrays import Floats
+from evo.core.arrays import Floats
 from evo.report.chart import PANEL, WIDE, Chart, Legend, name_ticks, short
 from evo.report.scales import value_text
 from evo.report.shading import KEY_ROOM, draw_shades

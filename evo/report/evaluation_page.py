@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from evo.arrays import Floats
+from evo.core.arrays import Floats
 from evo.report.closing import failures_section, repeat_section
 from evo.report.evaluation_charts import curve_chart, settings_chart, sweep_map
 from evo.report.page import Block, Section, Table
 from evo.report.scales import value_text
 from evo.report.score_charts import distribution_chart
-from evo.report.search_log import Failures
-from evo.stats import Estimate, estimates
-from evo.store import Record, Run
-from evo.summary import interval, number, values_text
+from evo.report.search_log import FailureCounts
+from evo.stats.intervals import Estimate, estimates
+from evo.storage import Record, Run
+from evo.study.summary import interval, number, values_text
 
 MOST_METRICS = 10
 MOST_MAPS = 8
@@ -41,7 +41,7 @@ class _Setting:
 
 
 def sections(run: Run) -> Iterator[Section]:
-    labels, failures, settings = _labels(run), Failures(), []
+    labels, failures, settings = _labels(run), FailureCounts(), []
     for label, record in zip(labels, run.records("test"), strict=False):
         failures.add(record)
         settings.append(_setting(label, record, with_ranges=not run.config.sweep))

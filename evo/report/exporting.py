@@ -6,14 +6,14 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from evo.errors import InputError
+from evo.core.errors import InputError
 from evo.report.chart import Chart
 from evo.report.fitness_charts import overlay_chart
 from evo.report.page import charts_of
 from evo.report.writing import sections_of, write_page
-from evo.store import Run
-from evo.store.files import write_whole
-from evo.store.run import REPORT
+from evo.storage import Run
+from evo.storage.files import write_whole
+from evo.storage.run import REPORT
 
 FIGURES = "figures"
 

@@ -7,16 +7,16 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from evo.arrays import Floats
-from evo.errors import InputError
-from evo.objective import Goal
+from evo.core.arrays import Floats
+from evo.core.errors import InputError
+from evo.problem.objective import Goal
 from evo.report.chart import Chart, Legend
 from evo.report.search_log import SearchLog
 from evo.report.style import ANSWER, BLUE, GREEN, GREY, series_looks
-from evo.stats import estimates
-from evo.store import Run
-from evo.store.history import Step
-from evo.summary import number
+from evo.stats.intervals import estimates
+from evo.storage import Run
+from evo.storage.history import Step
+from evo.study.summary import number
 
 MOST_GENERATIONS, MOST_STRETCHES, MOST_OVERLAID = 300, 40, 25  # points on a line
 LOG_SCALE_FROM = 300  # the ratio of the highest value to the lowest

@@ -22,11 +22,11 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Command:
+class ShellLine:
     line: str
 
 
-Block = str | Table | Command | list[Chart]
+Block = str | Table | ShellLine | list[Chart]
 
 
 @dataclass(frozen=True)

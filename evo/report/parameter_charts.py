@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from evo.arrays import Floats
-from evo.parameters import Parameter
+from evo.core.arrays import Floats
+from evo.problem.parameters import Parameter
+from evo.problem.space import Space
 from evo.report.chart import PANEL, Chart, short
 from evo.report.model.effects import Effect, Effects, Verdict
 from evo.report.model.surface import Surface
@@ -16,8 +17,7 @@ from evo.report.scales import mark_values
 from evo.report.search_log import Sample
 from evo.report.shading import KEY_ROOM, draw_shades
 from evo.report.style import ANSWER, BLUE, GREY, INK
-from evo.space import Space
-from evo.stats import Z
+from evo.stats.intervals import Z
 
 STAGES = 40
 MAPPED_PARAMETERS = 3

@@ -12,8 +12,8 @@ from evo.report.page import Block, Section, Table
 from evo.report.parameter_charts import spread_chart
 from evo.report.score_charts import distribution_chart, front_charts
 from evo.report.search_log import Sample, SearchLog
-from evo.store import Record, Run
-from evo.summary import findings, interval, number, values_text
+from evo.storage import Record, Run
+from evo.study.summary import findings, interval, number, values_text
 
 MOST_SPREADS = 36
 MOST_VALUES_IN_SENTENCE = 8

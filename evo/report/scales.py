@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
-from evo.arrays import Floats
-from evo.parameters import Choice, Float, Parameter
+from evo.core.arrays import Floats
+from evo.problem.parameters import Choice, Float, Parameter
 from evo.report.chart import name_ticks, short, tick_labels
-from evo.summary import values_text
+from evo.study.summary import values_text
 
 MOST_NAMED_CHOICES = 8
 

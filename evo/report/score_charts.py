@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from evo.arrays import Floats
-from evo.objective import Goal, Objective
+from evo.core.arrays import Floats
+from evo.problem.objective import Goal, Objective
 from evo.report.chart import PANEL, WIDE, Chart, Legend, name_ticks
 from evo.report.fitness_charts import Tested, goal_title
 from evo.report.style import ANSWER, BLUE, GREEN, INK

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo.arrays import Floats, Ints
-from evo.objective import Objective
-from evo.space import Space, rows
-from evo.store import Record, Run
-from evo.store.history import History, Step
+from evo.core.arrays import Floats, Ints
+from evo.problem.objective import Objective
+from evo.problem.space import Space, rows
+from evo.storage import Record, Run
+from evo.storage.history import History, Step
 
 MOST_NUMBERS = 1_000_000  # of the sample's points and scores together
 
@@ -49,7 +49,7 @@ class Sample(NamedTuple):
 
 
 @dataclass
-class Failures:
+class FailureCounts:
     """The games that failed: how many for each reason, and the first of each."""
 
     counts: Counter[str] = field(default_factory=Counter)
@@ -81,12 +81,12 @@ class SearchLog:
     steps: list[list[Step]]
     sample: Sample | None
     tests: list[tuple[int, Record]]
-    failures: Failures
+    failures: FailureCounts
 
     @classmethod
     def read(cls, run: Run) -> "SearchLog":
         goals = [Objective([goal]) for goal in run.objective.goals]
-        histories, failures = [History(goal) for goal in goals], Failures()
+        histories, failures = [History(goal) for goal in goals], FailureCounts()
         sampler = _Sampler(run.space, len(run.objective.metrics))
         tests = []
         for record in run.records():

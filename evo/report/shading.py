@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from evo.arrays import Floats
+from evo.core.arrays import Floats
 from evo.report.chart import short
 from evo.report.style import GREY, SHADES
-from evo.summary import number
+from evo.study.summary import number
 
 KEY_ROOM = 0.62  # inches
 

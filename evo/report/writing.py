@@ -5,9 +5,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from evo.report.page import Section, charts_of, html
-from evo.store import Run
-from evo.store.files import write_whole
-from evo.store.run import MAIN_FIGURE, REPORT
+from evo.storage import Run
+from evo.storage.files import write_whole
+from evo.storage.run import MAIN_FIGURE, REPORT
 
 _PAGES = {"run": "run_page", "evaluate": "evaluation_page", "compare": "comparison_page"}
 _KINDS = {"run": "Tuning run", "evaluate": "Evaluation", "compare": "Comparison of tuners"}

@@ -4,8 +4,8 @@ import importlib
 from pathlib import Path
 from typing import Any
 
-from evo.errors import InputError, suggest
-from evo.modules import import_file, split_reference
+from evo.core.errors import InputError, suggest
+from evo.core.modules import import_file, split_reference
 from evo.tuners.base import Batch, Options, Problem, Scores, Search, Tuner
 
 __all__ = ["BUILT_IN", "Batch", "Options", "Problem", "Scores", "Search", "Tuner", "find_tuner"]

@@ -11,8 +11,8 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from evo.arrays import Floats
-from evo.section import Count, Integer, Real
+from evo.core.arrays import Floats
+from evo.core.section import Count, Integer, Real
 from evo.tuners.base import Search
 from evo.tuners.operators import reflect
 from evo.tuners.population import (

@@ -1,15 +1,15 @@
 """What every tuner is made of. A tuner knows nothing of games, files or workers."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from evo.arrays import Floats, Ints
-from evo.objective import Objective
-from evo.section import Section
-from evo.space import Space
+from evo.core.arrays import Floats, Ints
+from evo.core.section import Section
+from evo.problem.objective import Objective
+from evo.problem.space import Space
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,17 @@ class Batch:
 
 @dataclass(frozen=True)
 class Scores:
-    """What a batch scored.
+    """Games that were played: a rectangle of the study's table, as a tuner sees it.
 
     Attributes:
+        points: (n, dimensions) where they were played.
+        seeds: (n, games); games with equal numbers here shared a seed.
         games: (n, games, metrics) each game's value of each of `objective.metrics`.
         fitnesses: (n, goals) each row's fitness for each goal, from its means. Higher is better.
     """
 
+    points: Floats
+    seeds: Ints
     games: Floats
     fitnesses: Floats
 
@@ -56,12 +60,23 @@ class Problem:
             limit and later when a run is extended.
         rng: the tuner's own generator. While a tuner runs, the global generators of `random`
             and `numpy.random`, which DEAP uses, are private to it as well.
+        known: games that the tuner did not ask for. They come from a warm start, or from this
+            run's log if the tuner takes over from another. Usually there are none.
+        starts: (n, dimensions) the most promising points of earlier searches, the best first.
+        batches: how many batches this run's search played before this tuner took over.
+        parallel: how many games can be played at a time.
+        find: gives the function or class that an option names, such as `operators.py:configure`.
     """
 
     space: Space
     objective: Objective
     horizon: int | None
     rng: np.random.Generator
+    known: Sequence[Scores]
+    starts: Floats
+    batches: int
+    parallel: int
+    find: Callable[[str], Any]
 
 
 class Options(Section):
@@ -98,6 +113,7 @@ class Tuner(Generic[OptionsT]):
     finds_front: ClassVar[bool] = False
 
     def __init__(self, problem: Problem, options: OptionsT) -> None:
+        self.problem = problem
         self.space = problem.space
         self.objective = problem.objective
         self.horizon = problem.horizon

@@ -6,8 +6,8 @@ import numpy as np
 from deap import base
 from pydantic import Field
 
-from evo.arrays import Floats
-from evo.section import Count, Real
+from evo.core.arrays import Floats
+from evo.core.section import Count, Real
 from evo.tuners.base import Search
 from evo.tuners.operators import reflect
 from evo.tuners.population import (

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.random import mtrand
 from threadpoolctl import ThreadpoolController
 
-from evo.arrays import Floats
-from evo.errors import InputError, RunError
-from evo.modules import user_trace
-from evo.objective import Objective
-from evo.section import MAX_BATCH
-from evo.seeds import SEARCH_INDICES
-from evo.space import Space
+from evo.core.arrays import Floats
+from evo.core.errors import InputError, RunError
+from evo.core.modules import find_object, user_trace
+from evo.core.section import MAX_BATCH
+from evo.problem.objective import Objective
+from evo.problem.seeds import SEARCH_INDICES
+from evo.problem.space import Space
 from evo.tuners.base import Batch, Options, Problem, Scores, Tuner
 
 _GLOBAL_GENERATORS = threading.RLock()
@@ -33,14 +33,17 @@ class Driver:
         objective: Objective,
         horizon: int | None,
         seed: int,
+        **more: Any,
     ) -> None:
         own, python, legacy = np.random.SeedSequence(seed).spawn(3)
         self._python_state = random.Random(python.generate_state(4).tobytes()).getstate()
         self._legacy_bits = np.random.MT19937(legacy)
         self._thread_pools = ThreadpoolController().lib_controllers
         self._told = False
+        usual: dict[str, Any] = {"known": [], "starts": np.empty((0, space.dimensions))}
+        usual |= {"batches": 0, "parallel": 16, "find": find_object}
         with self._isolated():
-            problem = Problem(space, objective, horizon, np.random.default_rng(own))
+            problem = Problem(space, objective, horizon, np.random.default_rng(own), **usual | more)
             self.tuner = kind(problem, options)
             self._search = self.tuner.search()
         if not isinstance(self._search, Generator):
@@ -54,12 +57,16 @@ class Driver:
         scores: Any = None
         if games is not None:
             scores = Scores(
-                games, self.tuner.objective.fitnesses(games.sum(axis=1) / games.shape[1])
+                self._batch.points,
+                self._batch.seeds,
+                games,
+                self.tuner.objective.fitnesses(games.sum(axis=1) / games.shape[1]),
             )
             self._told = True
         with self._isolated():
             try:
-                return self._checked(self._search.send(scores))
+                self._batch: Batch = self._checked(self._search.send(scores))
+                return self._batch
             except StopIteration:
                 return None
 

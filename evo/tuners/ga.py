@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Self
 from deap import base
 from pydantic import Field, model_validator
 
-from evo.section import Count, Integer, Probability, Real, refuse
+from evo.core.section import Count, Integer, Probability, Real, refuse
 from evo.tuners import operators
 from evo.tuners.base import Search
 from evo.tuners.population import Genes, PopulationOptions, PopulationTuner, fittest

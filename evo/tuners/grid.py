@@ -7,10 +7,10 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from evo.arrays import Floats
-from evo.errors import InputError
-from evo.section import Count, Integer
-from evo.space import Space
+from evo.core.arrays import Floats
+from evo.core.errors import InputError
+from evo.core.section import Count, Integer
+from evo.problem.space import Space
 from evo.tuners.base import Options, Search, Tuner
 
 MAX_POINTS = 1_000_000

@@ -11,8 +11,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from evo.arrays import Floats, Ints
-from evo.section import Count, Integer, Real
+from evo.core.arrays import Floats, Ints
+from evo.core.section import Count, Integer, Real
 from evo.tuners.base import Options, Search, Tuner
 from evo.tuners.grid import axes
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evo.arrays import Bools, Floats
+from evo.core.arrays import Bools, Floats
 from evo.tuners.population import Genes, Individual, fitness_of, merit
 
 

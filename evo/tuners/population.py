@@ -10,9 +10,9 @@ import numpy as np
 from deap import base
 from pydantic import Field, model_validator
 
-from evo.arrays import Floats
-from evo.section import MAX_BATCH, MAX_GAMES, Count, Integer, refuse
-from evo.space import Space
+from evo.core.arrays import Floats
+from evo.core.section import MAX_BATCH, MAX_GAMES, Count, Integer, refuse
+from evo.problem.space import Space
 from evo.tuners.base import Batch, Options, Scores, Tuner
 
 RECOMMENDED = 64

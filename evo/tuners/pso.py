@@ -10,8 +10,8 @@ import numpy as np
 from deap import base
 from pydantic import Field
 
-from evo.arrays import Floats
-from evo.section import Probability, Real
+from evo.core.arrays import Floats
+from evo.core.section import Probability, Real
 from evo.tuners.base import Search
 from evo.tuners.population import Individual, PopulationTuner, ReplayOptions, merit
 

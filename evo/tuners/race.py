@@ -12,8 +12,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from evo.arrays import Bools, Floats, Ints
-from evo.section import Integer, Real
+from evo.core.arrays import Bools, Floats, Ints
+from evo.core.section import Integer, Real
 from evo.tuners.base import Batch, Options, Scores, Search, Tuner
 
 DEFAULT_HORIZON = 10_000

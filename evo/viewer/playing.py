@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from evo.viewer.csv_log import CsvLog
 from evo.viewer.frames import Framer
-from evo.viewer.logbook import Logbook
 from evo.viewer.stage import Setting, Stage
 from evo.viewer.window import Moment, Window
 
@@ -42,14 +42,14 @@ class Sitting:
         window.show(self.framer.frame(f"{controls}   P: pause".strip(), banner))
 
 
-def play(setting: Setting, seed: int, window: Window, logbook: Logbook) -> list[Stage]:
+def play(setting: Setting, seed: int, window: Window, csv_log: CsvLog) -> list[Stage]:
     """Play until the user leaves, each new game on the next seed. Returns the games begun.
 
     Where no one can see the window, one game starts at once, and its end is the end.
     """
     sitting = Sitting(setting, seed, waiting=window.seen)
     stages = [sitting.stage]
-    with logbook.keeping(stages):
+    with csv_log.keeping(stages):
         while True:
             sitting.show(window)
             if (sitting.stage.over and not window.seen) or (moment := window.wait()) is None:
@@ -59,4 +59,4 @@ def play(setting: Setting, seed: int, window: Window, logbook: Logbook) -> list[
                 stages.append(sitting.stage)
             else:
                 sitting.go_on(moment)
-            logbook.update()
+            csv_log.update()

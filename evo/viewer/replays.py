@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 
 from evo.api.jobs import plain
-from evo.errors import InputError, RunError
-from evo.evaluation import check_game_seed, one_setting, play_one_game
-from evo.seeds import Seeds
-from evo.store import Run
-from evo.store.files import write_whole
-from evo.summary import values_text
-from evo.viewer.filming import Cut, film
+from evo.core.errors import InputError, RunError
+from evo.jobs.evaluation import check_game_seed, one_setting, play_one_game
+from evo.problem.seeds import Seeds
+from evo.storage import Run
+from evo.storage.files import write_whole
+from evo.study.summary import values_text
+from evo.viewer.gif_export import Cut, encode_gif
 from evo.viewer.sources import Origin, choose
 from evo.viewer.stage import Setting, Stage
 
@@ -68,7 +68,7 @@ class Replay:
 
     @cached_property
     def gif(self) -> bytes:
-        return film(self.stages(), self.cut)
+        return encode_gif(self.stages(), self.cut)
 
     def save(self, path: Path | str) -> Path:
         """Write the GIF, in place of any file of that name."""

@@ -7,16 +7,16 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from evo.adapters.finding import BUILT_IN, built_in_name
+from evo.adapters.game import Game
 from evo.config import Config, Source, build_config, load_config
 from evo.config.loading import shipped_configs
 from evo.config.schema import FUNCTION_PREFIX
-from evo.errors import InputError, suggest
-from evo.evaluation import one_setting
-from evo.games.finding import BUILT_IN, built_in_name
-from evo.games.game import Game
-from evo.store import Run
-from evo.store.run import CONFIG
-from evo.summary import values_text
+from evo.core.errors import InputError, suggest
+from evo.jobs.evaluation import one_setting
+from evo.storage import Run
+from evo.storage.run import CONFIG
+from evo.study.summary import values_text
 from evo.viewer.stage import SEE_DOCS, Setting
 
 Values = Mapping[str, Any]

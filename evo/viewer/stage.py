@@ -12,10 +12,10 @@ from typing import Any, Protocol, cast
 import numpy as np
 from PIL import Image
 
-from evo.errors import InputError
-from evo.games.functions import numbers_in
-from evo.games.game import Game
-from evo.summary import values_text
+from evo.adapters.functions import numbers_in
+from evo.adapters.game import Game
+from evo.core.errors import InputError
+from evo.study.summary import values_text
 
 DEFAULT_RATE = 20
 MOST_STEPS = 50_000_000

@@ -9,7 +9,7 @@ from typing import Any
 
 from PIL import Image
 
-from evo.errors import InputError
+from evo.core.errors import InputError
 
 FRAMES_A_SECOND = 60
 LONGEST_FRAME = 0.1  # Seconds. After a stall the game goes on; it does not catch up.

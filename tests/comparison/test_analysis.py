@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from evo.comparison.analysis import Sample, chance_of_beating, contrast
+from evo.comparison.analysis import Anova, chance_of_beating, contrast
 
 SCORES = st.lists(st.integers(0, 5), min_size=1, max_size=8)
 
@@ -12,7 +12,7 @@ SCORES = st.lists(st.integers(0, 5), min_size=1, max_size=8)
 def test_without_noise_in_the_test_games_it_is_welchs_test():
     rng = np.random.default_rng(1)
     first, second = rng.normal(1, 1, 12), rng.normal(0, 3, 12)
-    difference, p = contrast(*(Sample.of(np.tile(x[:, None], 5)) for x in (first, second)))
+    difference, p = contrast(*(Anova.of(np.tile(x[:, None], 5)) for x in (first, second)))
     welch = stats.ttest_ind(first, second, equal_var=False)
     assert p == pytest.approx(welch.pvalue)
     assert (difference["low"], difference["high"]) == pytest.approx(welch.confidence_interval())
@@ -28,7 +28,7 @@ def test_equal_tuners_differ_one_time_in_twenty_and_intervals_cover(run, tuner_b
 
     def sample(seeds):
         own = rng.normal(0, run, (10, 1)) + rng.normal(0, tuner_by_seed, 50)
-        return Sample.of(seeds + own + rng.normal(0, residual, (10, 50)))
+        return Anova.of(seeds + own + rng.normal(0, residual, (10, 50)))
 
     differed, covered = [], []
     for seeds in rng.normal(0, 4, (1000, 50)):
@@ -40,7 +40,7 @@ def test_equal_tuners_differ_one_time_in_twenty_and_intervals_cover(run, tuner_b
 
 
 def test_constant_scores_tie_or_differ_for_certain():
-    zeros, ones = Sample.of(np.zeros((3, 4))), Sample.of(np.ones((3, 4)))
+    zeros, ones = Anova.of(np.zeros((3, 4))), Anova.of(np.ones((3, 4)))
     assert contrast(zeros, zeros)[1] == 1
     assert contrast(ones, zeros) == ({"mean": 1, "low": 1, "high": 1}, 0)
 

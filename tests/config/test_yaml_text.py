@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evo.config import yaml_text
-from evo.errors import InputError
+from evo.core.errors import InputError
 
 
 def read(text):

@@ -152,12 +152,12 @@ def cluster(project, tmp_path_factory):
 
 
 @pytest.fixture
-def stock(root):
+def native(root):
     """Starts `python -m scoop`, in a network of its own as it listens on every interface."""
     private = ["unshare", "--net"] if os.geteuid() == 0 else ["unshare", "--net", "--map-root-user"]
     private += ["sh", "-ec", 'ip link set lo up; exec "$@"', "-"]
     if not shutil.which("unshare") or subprocess.run([*private, "true"]).returncode:
-        pytest.skip("the stock launcher is run only in a network namespace, and none can be made")
+        pytest.skip("the native launcher is run only in a network namespace, and none can be made")
 
     started = []
 

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evo import InputError
-from evo.execution.cluster.hostfile import Host, read_hosts
-from evo.execution.cluster.link import agent_command
+from evo.execution.scoop.hostfile import Host, read_hosts
+from evo.execution.scoop.link import agent_command
 
 TEXT = "# the lab\n\nnode1 8  # big\n\tada@node-2.lab \n::1 slots=2 Python='/my env/python'\n"
 HOSTS = [Host("node1", 8), Host("ada@node-2.lab"), Host("::1", 2, "/my env/python")]

@@ -17,11 +17,11 @@ import pytest
 import threadpoolctl  # noqa: F401  any run imports it, and it sets an environment variable
 
 import evo
+from evo.adapters.game import Game
 from evo.config import load_config
-from evo.execution.cluster import exchange
-from evo.execution.cluster.parcel import Parcel
 from evo.execution.pool import Resources, open_pool
-from evo.games.game import Game
+from evo.execution.scoop import executor
+from evo.execution.scoop.bundle import Bundle
 
 SPACE = {"x": {"type": "float", "low": 0, "high": 1}}
 
@@ -73,7 +73,7 @@ def test_tune_leaves_its_caller_as_it_was(hosts, tmp_path, monkeypatch):
 
 def test_nothing_listens_but_a_private_socket(pool):
     family = [psutil.Process(), *psutil.Process().children(recursive=True)]
-    ours = [process for process in family if "evo.execution.cluster" in str(process.cmdline())]
+    ours = [process for process in family if "evo.execution.scoop" in str(process.cmdline())]
     assert len(ours) == 4  # the broker, the agent and two workers
     assert not [c for process in ours for c in process.net_connections("inet")]
     paths = {Path(c.laddr) for process in ours for c in process.net_connections("unix") if c.laddr}
@@ -81,7 +81,7 @@ def test_nothing_listens_but_a_private_socket(pool):
 
 
 def test_a_long_task_is_run_once_and_so_is_one_that_waits_in_the_queue(pool, project):
-    nap = f"echo >> $0; sleep {exchange.PATIENCE + 1.5}"
+    nap = f"echo >> $0; sleep {executor.PATIENCE + 1.5}"
     commands = [f"sh -c '{nap}' long", f"sh -c '{nap}' long", "echo >> queued"]
     for future in [pool.submit(partial(os.system, command)) for command in commands]:
         assert future.result() == 0
@@ -95,8 +95,8 @@ def test_a_task_that_raises_says_where(pool):
 
 
 def test_a_task_that_kills_every_worker_ends_the_run(pool, monkeypatch):
-    monkeypatch.setattr(exchange, "TICK", 0.1)
-    monkeypatch.setattr(exchange, "PATIENCE", 0.2)
+    monkeypatch.setattr(executor, "TICK", 0.1)
+    monkeypatch.setattr(executor, "PATIENCE", 0.2)
     with pytest.raises(evo.RunError, match="5 workers in turn were lost"):
         pool.submit(partial(os._exit, 1)).result()
 
@@ -128,8 +128,8 @@ def test_losing_every_host_for_good_ends_the_run(hosts, project):
     ids=["version", "revision"],
 )
 def test_a_host_that_differs_is_refused(hosts, root, monkeypatch, theirs, reason):
-    real = Parcel.of
-    monkeypatch.setattr(Parcel, "of", lambda game, spec: replace(real(game, spec), **theirs))
+    real = Bundle.of
+    monkeypatch.setattr(Bundle, "of", lambda game, spec: replace(real(game, spec), **theirs))
     with pytest.raises(evo.InputError, match=f"localhost: {reason}"):
         evo.run_config(root / "configs/paper.yaml", hosts=hosts, out="out")
     assert not Path("out").exists()
@@ -154,4 +154,4 @@ def test_an_ordinary_run_never_imports_scoop(hosts, project, puppet):
     run = project.evo("run", "config.yaml", "--set=budget=40", "--no-report", env=environment)
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "evo.execution.pool" in imported
-    assert not imported & {"scoop", "zmq", "evo.execution.cluster.parcel"}
+    assert not imported & {"scoop", "zmq", "evo.execution.scoop.bundle"}

@@ -65,15 +65,15 @@ def record(project, folder):
 
 
 @pytest.mark.parametrize("kind", GAMES)
-def test_every_kind_of_game_on_both_launchers(games, stock, kind):
+def test_every_kind_of_game_on_both_launchers(games, native, kind):
     games.write("config.yaml", GAMES[kind])
-    launched = stock("run", "config.yaml", "--out=stock", "--no-report", "--json")
+    launched = native("run", "config.yaml", "--out=native", "--no-report", "--json")
     serial = evo.run_config("config.yaml", out="serial", workers=1)
     evo.run_config("config.yaml", out="hosts-run", hosts="hosts")
     out, err = launched.communicate(timeout=120)
     assert json.loads(out) == serial.to_dict(), err
     assert err.count("`--hosts FILE`") == 1
-    assert record(games, "stock") == record(games, "hosts-run") == record(games, "serial")
+    assert record(games, "native") == record(games, "hosts-run") == record(games, "serial")
 
 
 @pytest.mark.parametrize("kind", ["function", "built-in"])
@@ -100,12 +100,12 @@ def test_serial_threads_and_processes(games, kind):
     ],
     ids=["evaluate", "compare"],
 )
-def test_the_other_commands(games, stock, command, config):
+def test_the_other_commands(games, native, command, config):
     games.write("config.yaml", config + "seed: 5\n")
     games.write("mine.py", TUNER)
-    launched = stock(command, "config.yaml", "--out=stock", "--no-report", "--json")
+    launched = native(command, "config.yaml", "--out=native", "--no-report", "--json")
     serial = games.result(command, "config.yaml", "--out=serial", "--workers=1")
     assert games.result(command, "config.yaml", "--out=hosts-run", "--hosts=hosts") == serial
     out, err = launched.communicate(timeout=120)
     assert json.loads(out) == serial, err
-    assert record(games, "stock") == record(games, "hosts-run") == record(games, "serial")
+    assert record(games, "native") == record(games, "hosts-run") == record(games, "serial")

@@ -1,4 +1,4 @@
-"""`--hosts` and the stock launcher over real ssh, to hosts that cannot see the user's folder."""
+"""`--hosts` and the native launcher over real ssh, to hosts that cannot see the user's folder."""
 
 import os
 import signal
@@ -122,7 +122,7 @@ def test_a_function_and_its_modules_reach_the_hosts(cluster, project, puppet):
     assert finish(cluster.start("script.py"))[0] == "alpha\n"
 
 
-@pytest.mark.parametrize("launcher", ["ours", "stock"])
+@pytest.mark.parametrize("launcher", ["ours", "native"])
 def test_absolute_paths_lead_to_the_copies(cluster, project, puppet, root, launcher):
     changes = [f"--set=game={project.folder}/game.py:play"]
     changes += [f"--set=fixed.map={project.folder}/maps/peak.txt"]

@@ -1,7 +1,7 @@
 import pytest
 
 import evo
-from evo.summary import interval
+from evo.study.summary import interval
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from evo.objective import Objective
-from evo.space import Space
+from evo.problem.objective import Objective
+from evo.problem.space import Space
 from evo.tuners import find_tuner
 from evo.tuners.driver import Driver
 
@@ -13,7 +13,18 @@ class Bench:
     By default the space is the unit cube, and the score is a cost.
     """
 
-    def __init__(self, name, score, space=2, goals=None, horizon=None, seed=0, noise=0, **options):
+    def __init__(
+        self,
+        name,
+        score,
+        space=2,
+        goals=None,
+        horizon=None,
+        seed=0,
+        noise=0,
+        problem=None,
+        **options,
+    ):
         if isinstance(space, int):
             space = {f"x{axis}": {"type": "float", "low": 0, "high": 1} for axis in range(space)}
         self.space, self.score, self.noise = Space.of(space), score, noise
@@ -21,7 +32,9 @@ class Bench:
         kind = find_tuner(name)
         objective = Objective.of(*(goals or [{"minimize": "cost"}]))
         self.options = kind.options_type(**options)
-        self.driver = Driver(kind, self.options, self.space, objective, horizon, seed)
+        self.driver = Driver(
+            kind, self.options, self.space, objective, horizon, seed, **problem or {}
+        )
         self.batches, self.games = [], 0
         self.next = self.driver.step(None)
 

@@ -3,16 +3,16 @@
 import numpy as np
 import pytest
 
-from evo.objective import Objective
-from evo.space import Space
+from evo.problem.objective import Objective
+from evo.problem.space import Space
 from evo.tuners.auto import kernel
+from evo.tuners.auto.acquisition import most_informative
 from evo.tuners.auto.cliffs import Terrain
-from evo.tuners.auto.design import most_telling
 from evo.tuners.auto.geometry import Geometry
+from evo.tuners.auto.hyperparameters import NAMES, WHOLE_SPACE, Hyperparameters
 from evo.tuners.auto.model import Model, inverse_root
 from evo.tuners.auto.rows import Rows
 from evo.tuners.auto.scales import Graded, Odds, scale_for
-from evo.tuners.auto.settings import NAMES, WHOLE_SPACE, Settings
 
 STEP = 1e-6
 
@@ -46,9 +46,9 @@ def test_the_kernels_gradient_matches_finite_differences(rng):
             for name, prior in WHOLE_SPACE.items()
         }
         stretched = places * stretch
-        return np.vdot(slope, kernel.covariance(Settings(priors, 3), stretched, stretched))
+        return np.vdot(slope, kernel.covariance(Hyperparameters(priors, 3), stretched, stretched))
 
-    named, by_column = kernel.gradient(Settings(WHOLE_SPACE, 3), places, slope)
+    named, by_column = kernel.gradient(Hyperparameters(WHOLE_SPACE, 3), places, slope)
     expected = {name: (total(changed=name) - total()) / STEP for name in NAMES[:7]}
     assert named == pytest.approx(expected, abs=1e-3)
     expected = [(total(np.exp(STEP * axis)) - total()) / STEP for axis in np.eye(3)]
@@ -77,7 +77,7 @@ def test_rows_beyond_a_cliff_do_not_drag_down_the_ground_before_it(rng):
     scores = np.where(points.sum(axis=1, keepdims=True) < 1.3, 100, 0) + rng.normal(0, 5, (200, 4))
     space = Space.of({name: {"type": "float", "low": 0, "high": 1} for name in "xy"})
     rows = rows_of(points, scores)
-    model = Model(rows, Graded(rows, 10), Geometry(space, rng), Settings(WHOLE_SPACE, 2))
+    model = Model(rows, Graded(rows, 10), Geometry(space, rng), Hyperparameters(WHOLE_SPACE, 2))
     probes = np.array([[0.6, 0.6], [0.72, 0.72]])
     top, bottom = model.scale.plain(Terrain(model).mean(probes))
     assert top == pytest.approx(100, abs=2)
@@ -87,5 +87,5 @@ def test_rows_beyond_a_cliff_do_not_drag_down_the_ground_before_it(rng):
 def test_a_slope_is_measured_from_both_far_ends():
     places = np.linspace(-1, 1, 9)
     question = np.eye(9)[[5]] - np.eye(9)[[4]]
-    chosen = most_telling(1 + np.outer(places, places), np.ones(9), question, 4)
+    chosen = most_informative(1 + np.outer(places, places), np.ones(9), question, 4)
     assert sorted(chosen) == [0, 0, 8, 8]

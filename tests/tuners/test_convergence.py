@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from evo.selection import undominated
+from evo.study.selection import undominated
 from evo.tuners.nsga2 import spread_order
 
 ROTATION = np.linalg.qr(np.random.default_rng(0).normal(size=(5, 5)))[0]

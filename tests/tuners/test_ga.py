@@ -47,8 +47,8 @@ def test_shared_seeds_are_alike_within_a_generation_and_fresh_in_the_next(bench)
 def test_the_papers_ga_and_every_tuners_options_need_no_slow_import():
     script = """
 import sys
-from evo.objective import Objective
-from evo.space import Space
+from evo.problem.objective import Objective
+from evo.problem.space import Space
 from evo.tuners import BUILT_IN, find_tuner
 from evo.tuners.driver import Driver
 kinds = {name: find_tuner(name) for name in BUILT_IN if name != "auto"}

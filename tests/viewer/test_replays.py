@@ -92,7 +92,7 @@ def test_the_example_in_the_docs_runs(lander, root, command):
 def test_games_on_the_global_generators_do_not_disturb_each_other_or_the_caller(counter):
     replay = watch(counter(), versus={"steps": 5})
     before, stages = random.getstate(), replay.stages()
-    filming.film(stages, replay.cut)
+    filming.encode_gif(stages, replay.cut)
     assert [each.metrics for each in stages] == list(replay.metrics.values())
     assert random.getstate() == before
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pygame
 import pytest
 
-from evo.viewer import logbook
+from evo.viewer import csv_log
 from evo.viewer.window import open_window
 from game.ant_hunter import Keys, Trial
 
@@ -70,14 +70,14 @@ def test_the_log_is_on_disk_during_play_and_whole_after_ctrl_c(command, keyboard
     def interrupt():
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(logbook, "WRITE_EVERY", 1000)
+    monkeypatch.setattr(csv_log, "WRITE_EVERY", 1000)
     keyboard(["w", look, ".", interrupt], seconds=1)
     command("play", *TRIAL, "--out", "log.csv", code=130)
     assert rows_of("log.csv")[0]["seconds"] == "3.0"
 
 
 def test_a_log_is_never_overwritten_nor_left_empty(project, command, keyboard, monkeypatch):
-    monkeypatch.setattr(logbook.time, "strftime", lambda _: "same.csv")
+    monkeypatch.setattr(csv_log.time, "strftime", lambda _: "same.csv")
     for keys in ("w", "w.", "."):
         keyboard(keys, seconds=1)
         command("play", *TRIAL)

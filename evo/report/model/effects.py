@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from evo.arrays import Floats
+from evo.core.arrays import Floats
 from evo.report.model.surface import Surface
 
 PLACES = 40

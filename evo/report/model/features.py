@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evo.arrays import Floats
-from evo.space import Space
+from evo.core.arrays import Floats
+from evo.problem.space import Space
 
 MOST_CHOICES = 24
 PAIRED_PARAMETERS = 5

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo.arrays import Floats, Ints
+from evo.core.arrays import Floats, Ints
 from evo.report.search_log import Sample
 
 _ROOM = 450_000  # over (dimensions + 10), it gives the most observations: about 70 MB of features

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evo.arrays import Floats, Ints
+from evo.core.arrays import Floats, Ints
+from evo.problem.space import Space
 from evo.report.model.features import Features
 from evo.report.model.observations import Observations
-from evo.space import Space
 
 MOST_CREDIT = 1000  # games to an observation: however many there are, the model's own error remains
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evo.arrays import Bools, Floats
+from evo.core.arrays import Bools, Floats
 from evo.tuners.auto.model import Model
 from evo.tuners.auto.scales import Graded, chance
 
@@ -38,9 +38,9 @@ class Terrain:
         """As the model's, allowing for the risk of a fall."""
         return self._lowered(self.model.mean(points), self._risk(points))
 
-    def belief(self, points: Floats) -> tuple[Floats, Floats]:
+    def posterior(self, points: Floats) -> tuple[Floats, Floats]:
         """As the model's, allowing for the risk of a fall."""
-        (means, covariance), risk = self.model.belief(points), self._risk(points)
+        (means, covariance), risk = self.model.posterior(points), self._risk(points)
         return self._lowered(means, risk), covariance * np.outer(1 - risk, 1 - risk)
 
     def _risk(self, points: Floats) -> Floats:

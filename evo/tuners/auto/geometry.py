@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from evo.arrays import Bools, Floats
-from evo.space import Space
+from evo.core.arrays import Bools, Floats
+from evo.problem.space import Space
 
 MOST_COLUMNS = 32
 

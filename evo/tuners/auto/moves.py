@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from evo.arrays import Floats
-from evo.space import Space
+from evo.core.arrays import Floats
+from evo.problem.space import Space
 
 _STRIDES = 2.0 ** np.arange(-6, 2)
 _MOMENTA = (0.0, 0.3, 0.8, 2.0)

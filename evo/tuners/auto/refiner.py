@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from evo.arrays import Floats, Ints
+from evo.core.arrays import Floats, Ints
+from evo.tuners.auto.acquisition import draws, most_informative
 from evo.tuners.auto.cliffs import Terrain
-from evo.tuners.auto.design import draws, most_telling
-from evo.tuners.auto.ledger import Ledger
+from evo.tuners.auto.dataset import Dataset
+from evo.tuners.auto.hyperparameters import Hyperparameters, near_a_peak
 from evo.tuners.auto.model import MOST_ROWS, sds
 from evo.tuners.auto.moves import climb, distinct
-from evo.tuners.auto.neighbourhood import Neighbourhood
 from evo.tuners.auto.scales import Odds
-from evo.tuners.auto.settings import Settings, near_a_peak
+from evo.tuners.auto.trust_region import TrustRegion
 
 CANDIDATES = 300
 DRAWS = 48
@@ -32,11 +32,11 @@ class Refiner:
     """
 
     def __init__(
-        self, ledger: Ledger, rng: np.random.Generator, centre: Floats, trail: Floats
+        self, data: Dataset, rng: np.random.Generator, centre: Floats, trail: Floats
     ) -> None:
-        self._ledger, self._rng, self._space = ledger, rng, ledger.geometry.space
-        self._settings = Settings(near_a_peak(ledger.geometry.varied), self._space.dimensions)
-        self._region = Neighbourhood(ledger.geometry, centre, trail)
+        self._data, self._rng, self._space = data, rng, data.geometry.space
+        self._hyper = Hyperparameters(near_a_peak(data.geometry.varied), self._space.dimensions)
+        self._region = TrustRegion(data.geometry, centre, trail)
         self.noisiness = np.inf
         self.study(steps=8)
 
@@ -47,9 +47,9 @@ class Refiner:
 
     def study(self, steps: int = 2) -> None:
         """Fit the model to the rows nearby, and move the centre."""
-        rows = self._ledger.rows
+        rows = self._data.rows
         rows = rows[self._region.within(rows.points)[-MOST_ROWS:]]
-        self._terrain = Terrain(self._ledger.model(rows, self._settings, KNEE))
+        self._terrain = Terrain(self._data.model(rows, self._hyper, KNEE))
         model = self._terrain.model
         model.learn(steps)
         self._region.trace_contours(lambda points: model.scale.fitness(model.mean(points)))
@@ -63,25 +63,27 @@ class Refiner:
         """
         model, precise = self._terrain.model, self.noisiness < 1
         candidates = distinct(self.centre, self._leaders, self._sample(CANDIDATES))
-        means, covariance = self._terrain.belief(candidates)
+        means, covariance = self._terrain.posterior(candidates)
         winners = self._winners(means, covariance * (0.4 if precise else 1.0))
-        direct = int(count * min(0.4, 1.3 / self._ledger.geometry.varied))
+        direct = int(count * min(0.4, 1.3 / self._data.geometry.varied))
         noise, misfit = model.noise(means), model.misfit(means)
         questions = self._questions(winners, *means.shape)
-        telling = most_telling(covariance, noise / games + misfit, questions, count - direct)
-        points = candidates[np.concatenate([telling, winners[:direct]])]
+        informative = most_informative(
+            covariance, noise / games + misfit, questions, count - direct
+        )
+        points = candidates[np.concatenate([informative, winners[:direct]])]
         if precise:  # a curved valley is followed faster than a local model dares
-            ahead = slice(len(telling) - len(AHEAD), len(telling))
+            ahead = slice(len(informative) - len(AHEAD), len(informative))
             beside = np.where(self._space.categorical, 0.0, points[ahead] - self.centre) / 2
             onward = np.outer(AHEAD, self._region.drift)
             points[ahead] = self._space.snap(self.centre + beside + onward)
         doubt = misfit + np.abs(covariance.diagonal())
-        self.noisiness = float(np.median(noise[telling] / doubt[telling]))
+        self.noisiness = float(np.median(noise[informative] / doubt[informative]))
         self._region.follow(points)
         return points
 
     def _sample(self, count: int) -> Floats:
-        return self._region.sample(count, self._settings.relevance, self._rng)
+        return self._region.sample(count, self._hyper.relevance, self._rng)
 
     def _options(self) -> Floats:
         """Where the centre might go; first, where it is."""
@@ -103,14 +105,14 @@ class Refiner:
 
     def _move(self, options: Floats) -> None:
         scale = self._terrain.model.scale
-        means, covariance = self._terrain.belief(options)
+        means, covariance = self._terrain.posterior(options)
         best = int(np.argmax(scale.fitness(means, CAUTION * self._doubts(covariance, 0))))
         self._region.centre = options[best]
         self.value = float(scale.plain(means[best]))
         self.floor = float(scale.plain(means[best], 2 * sds(covariance.diagonal())[best]))
-        self.on_target = self._ledger.has_targets and self.value > self.floor / 2
-        hopes = scale.hope(means, CAUTION * self._doubts(covariance, best))
-        close = hopes >= scale.fitness(means[best])
+        self.on_target = self._data.has_targets and self.value > self.floor / 2
+        bounds = scale.ucb(means, CAUTION * self._doubts(covariance, best))
+        close = bounds >= scale.fitness(means[best])
         close[0] = True  # the last centre, in case this move was a mistake
         self.finalists = distinct(self._proven(), self.centre, options[close])[:2]
 
@@ -126,21 +128,21 @@ class Refiner:
     def _doubts(self, covariance: Floats, reference: int) -> Floats:
         """(n, 1): the SD of each mean, or of its lead over `reference` if only that matters."""
         variances = covariance.diagonal()
-        if self._ledger.has_targets:
+        if self._data.has_targets:
             return sds(variances)
         return sds(variances + variances[reference] - 2 * covariance[reference])
 
     def _winners(self, means: Floats, covariance: Floats) -> Ints:
         """The best candidate in each of several Thompson draws. The first is the centre."""
         fitness = self._terrain.model.scale.fitness(draws(means, covariance, DRAWS, self._rng))
-        if not self._ledger.has_targets:
+        if not self._data.has_targets:
             fitness[:, 0] = -np.inf
         return fitness.argmax(axis=1)
 
     def _questions(self, winners: Ints, candidates: int, metrics: int) -> Floats:
         """Each winner's lead over the centre; for targets, its mean."""
         questions = np.eye(candidates)[winners]
-        if not self._ledger.has_targets:
+        if not self._data.has_targets:
             questions[:, 0] -= 1
         elif metrics > 1:  # to meet several targets at once, the slopes are needed too
             questions[::2, 0] -= 1

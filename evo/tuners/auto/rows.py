@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from evo.arrays import Bools, Floats, Ints
+from evo.core.arrays import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evo.arrays import Floats
-from evo.objective import Objective
+from evo.core.arrays import Floats
+from evo.problem.objective import Objective
 from evo.tuners.auto.rows import Rows
 
 TINY = 1e-14
@@ -44,7 +44,7 @@ class Scale:
         """(...,) from values (..., metrics), each moved the wrong way by `doubt`."""
         return (values - doubt)[..., 0]
 
-    def hope(self, values: Floats, doubt: Floats) -> Floats:
+    def ucb(self, values: Floats, doubt: Floats) -> Floats:
         """As `fitness`, with each value moved the right way."""
         return self.fitness(values, -doubt)
 
@@ -149,7 +149,7 @@ class Targets(Scale):
     def fitness(self, values: Floats, doubt: Floats | float = 0.0) -> Floats:
         return self._objective.fitness(self._middle + self._unit * values, doubt * self._unit)
 
-    def hope(self, values: Floats, doubt: Floats) -> Floats:
+    def ucb(self, values: Floats, doubt: Floats) -> Floats:
         misses = np.abs((self._goals - self._middle) / self._unit - values)
         return self.fitness(values, -np.minimum(doubt, misses))
 

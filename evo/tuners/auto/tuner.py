@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from evo.arrays import Floats, Ints
-from evo.tuners.auto.ledger import Ledger
+from evo.core.arrays import Floats, Ints
+from evo.tuners.auto.dataset import Dataset
 from evo.tuners.auto.moves import scattered
 from evo.tuners.auto.refiner import Refiner
 from evo.tuners.auto.scout import Scout
@@ -23,11 +23,11 @@ class Auto(Tuner[Options]):
     pooled_finalists = False
 
     def search(self) -> Search:
-        self._ledger = ledger = Ledger(self.space, self.objective, self.rng)
+        self._data = data = Dataset(self.space, self.objective, self.rng)
         yield from self._scatter()
-        scout = Scout(ledger, self.rng)
+        scout = Scout(data, self.rng)
         self._finalists = scout.ranked[:2]
-        while ledger.games < OPENING_GAMES:
+        while data.games < OPENING_GAMES:
             yield from self._explore(scout, self._size, centre=None)
             self._finalists = scout.ranked[:2]
         refiner = self._refiner(scout.ranked[0], scout.ranked)
@@ -53,17 +53,17 @@ class Auto(Tuner[Options]):
     @property
     def _size(self) -> float:
         """The games in a batch. It grows, so the models' work grows only with the log of games."""
-        played = self._ledger.games
+        played = self._data.games
         return min(16 + played / 4, 32 + GROWTH * played, LARGEST_BATCH)
 
     def _scatter(self) -> Search:
         """Play anywhere, until there is something to model."""
-        ledger = self._ledger
-        enough = min(8 + 4 * ledger.geometry.varied, 64)
-        while ledger.games < enough or not np.ptp(ledger.rows.means, axis=0).any():
+        data = self._data
+        enough = min(8 + 4 * data.geometry.varied, 64)
+        while data.games < enough or not np.ptp(data.rows.means, axis=0).any():
             count = min(int(self._size), SCATTERED_POINTS)
             yield from self._play(scattered(self.space, count, self.rng), round(self._size / count))
-            self._finalists = ledger.luckiest()[np.newaxis]
+            self._finalists = data.luckiest()[np.newaxis]
 
     def _explore(self, scout: Scout, size: float, centre: Floats | None) -> Search:
         count = min(int(size), SCOUTED_POINTS)
@@ -72,25 +72,25 @@ class Auto(Tuner[Options]):
         scout.study()
 
     def _refiner(self, centre: Floats, points: Floats) -> Refiner:
-        trail = points[: 20 + 2 * self._ledger.geometry.varied]
-        return Refiner(self._ledger, self.rng, centre, trail)
+        trail = points[: 20 + 2 * self._data.geometry.varied]
+        return Refiner(self._data, self.rng, centre, trail)
 
     def _stronger(self, refiner: Refiner, scout: Scout) -> Refiner:
         """`refiner`, or a new one if the scout has found a higher hill."""
         start = scout.rival(refiner.centre, refiner.value)
         if start is None:
             return refiner
-        points = self._ledger.rows.points
+        points = self._data.rows.points
         nearest = points[np.argsort(scout.distances(points, start), kind="stable")]
         rival = self._refiner(start, nearest)
         return rival if rival.floor > refiner.value else refiner
 
     def _play(self, points: Floats, games: int) -> Search:
         points = self.rng.permutation(points)
-        groups = seed_groups(points, 1 if self._ledger.has_targets else GROUP)
+        groups = seed_groups(points, 1 if self._data.has_targets else GROUP)
         batch = Batch(points, self.batch(points[: groups.max() + 1], games).seeds[groups])
         scores = yield batch
-        self._ledger.add(batch, scores.games)
+        self._data.add(batch, scores.games)
 
 
 def seed_groups(points: Floats, size: int) -> Ints:

@@ -5,11 +5,11 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import evo
+from evo.problem.space import Space
 from evo.report.model.effects import Effects, Verdict
 from evo.report.model.observations import Observations
 from evo.report.model.surface import Surface
 from evo.report.search_log import Sample, SearchLog
-from evo.space import Space
 from game.treasure_hunt import play_batch
 
 FLOAT = {"type": "float", "low": 0, "high": 1}

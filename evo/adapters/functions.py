@@ -1,0 +1,195 @@
+"""Playing a chunk on a `play` or a `play_batch` function, and checking what it returns."""
+
+import copy
+import math
+import random
+import time
+from collections.abc import Callable, Mapping, MutableSequence, Sequence
+from typing import Any
+
+import numpy as np
+
+from evo.adapters.chunk import LARGEST_SCORE, Chunk, Played, is_usable, play_singly
+from evo.core.arrays import Ints, Metrics
+from evo.core.errors import suggest
+from evo.core.modules import user_trace
+
+REPORT_EVERY = 0.5
+"""Seconds after which a player hands back what it has, so that little is lost in a crash."""
+
+
+class BadGame(Exception):
+    """A game broke its side of the contract. The message says all; no traceback is wanted."""
+
+
+class OneByOne:
+    """Plays `play(params, seed)`. `current[0]` tells a watcher which game is under way."""
+
+    def __init__(
+        self,
+        play: Callable[[dict[str, Any], int], Any],
+        fixed: Mapping[str, Any],
+        needed: Sequence[str],
+        current: MutableSequence[int],
+    ) -> None:
+        self._play, self._needed, self._current = play, needed, current
+        self._fixed = fixed
+
+    def play(self, chunk: Chunk) -> Played:
+        began = time.perf_counter()
+        results: list[dict[str, float]] = []
+        failures = {}
+        nested = _nested({**self._fixed, **chunk.fixed})
+        for game, (values, seed) in enumerate(
+            zip(chunk.values(), chunk.seeds.tolist(), strict=True)
+        ):
+            self._current[0] = game
+            params = _with_copies({**self._fixed, **values}, nested)
+            _seed_global_generators(seed)
+            try:
+                results.append(_numbers(self._play(params, seed), self._needed))
+            except (Exception, SystemExit) as error:
+                failures[game] = _reason(error)
+            if failures or time.perf_counter() - began > REPORT_EVERY:
+                break
+        names = dict.fromkeys(name for result in results for name in result)
+        metrics = {name: np.array([r.get(name, np.nan) for r in results]) for name in names}
+        return Played(np.arange(len(results)), metrics, failures, time.perf_counter() - began)
+
+    def close(self) -> None:
+        pass
+
+
+class Batched:
+    """Plays `play_batch(params, seeds)`: one call for each set of active parameters."""
+
+    def __init__(
+        self,
+        play_batch: Callable[[dict[str, Any], Ints], Any],
+        fixed: Mapping[str, Any],
+        needed: Sequence[str],
+        seed_globals: bool,
+    ) -> None:
+        self._play_batch, self._fixed, self._needed = play_batch, fixed, needed
+        self._seed_globals = seed_globals
+
+    def play(self, chunk: Chunk) -> Played:
+        groups = _by_active_parameters(chunk)
+        if len(groups) > 1:
+            return Played.join([(games, self.play(chunk.take(games))) for games in groups])
+        began = time.perf_counter()
+        params = {**self._fixed, **chunk.fixed}
+        params = _with_copies(params, _nested(params))
+        for name, column in chunk.columns.items():
+            if column[0] is not None:
+                params[name] = _native(column)
+        if self._seed_globals:
+            _seed_global_generators(int(chunk.seeds[0]))
+        try:
+            returned = self._play_batch(params, chunk.seeds.copy())
+            played = self._sorted_out(_arrays(returned, len(chunk.seeds), self._needed))
+        except (Exception, SystemExit) as error:
+            if len(chunk.seeds) > 1:
+                return play_singly(self, chunk)
+            played = Played(failures={0: _reason(error)})
+        played.seconds = time.perf_counter() - began
+        return played
+
+    def close(self) -> None:
+        pass
+
+    def _sorted_out(self, metrics: Metrics) -> Played:
+        if self._needed:
+            sound = is_usable(np.array([metrics[name] for name in self._needed])).all(axis=0)
+        else:
+            sound = is_usable(np.array(list(metrics.values()))).any(axis=0)
+        failures = {
+            game: _complaint({name: float(v[game]) for name, v in metrics.items()}, self._needed)
+            for game in np.flatnonzero(~sound).tolist()
+        }
+        kept = {name: values[sound] for name, values in metrics.items()} if failures else metrics
+        return Played(np.flatnonzero(sound), kept, failures)
+
+
+def _seed_global_generators(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed)
+
+
+def _nested(values: Mapping[str, Any]) -> list[str]:
+    return [name for name, value in values.items() if isinstance(value, list | dict)]
+
+
+def _with_copies(params: dict[str, Any], nested: list[str]) -> dict[str, Any]:
+    """A game that changes a list it was given must not change the next game."""
+    for name in nested:
+        params[name] = copy.deepcopy(params[name])
+    return params
+
+
+def _by_active_parameters(chunk: Chunk) -> list[Ints]:
+    off = [[v is None for v in c] for c in chunk.columns.values() if c.dtype == object]
+    if not any(map(any, off)):
+        return []
+    group = np.unique(off, axis=1, return_inverse=True)[1].ravel()
+    return [np.flatnonzero(group == each) for each in range(group.max() + 1)]
+
+
+def _native(column: Any) -> Any:
+    """An array of the values' own type, unless a choice mixes words with numbers."""
+    if column.dtype != object:
+        return column.copy()
+    kinds = set(map(type, column))
+    return np.array(column.tolist()) if len(kinds) == 1 or kinds == {int, float} else column
+
+
+def _reason(error: BaseException) -> str:
+    return str(error) if isinstance(error, BadGame) else user_trace(error)
+
+
+def _named(returned: Any) -> Mapping[Any, Any]:
+    return returned if isinstance(returned, dict | Mapping) else {"score": returned}
+
+
+def numbers_in(returned: Any) -> dict[str, float]:
+    """The numbers among what one game returned; words, lists and the like are left out."""
+    if type(returned) is float:
+        return {"score": returned}
+    pairs = _named(returned).items()
+    return {str(name): float(value) for name, value in pairs if _is_number(value)}
+
+
+def _numbers(returned: Any, needed: Sequence[str]) -> dict[str, float]:
+    numbers = numbers_in(returned)
+    for name in needed:
+        if not is_usable(numbers.get(name, math.nan)):
+            raise BadGame(_complaint(returned, needed))
+    if not needed and not any(map(is_usable, numbers.values())):
+        raise BadGame(_complaint(returned, needed))
+    return numbers
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) or (
+        hasattr(value, "__float__") and not isinstance(value, str) and not np.ndim(value)
+    )
+
+
+def _arrays(returned: Any, games: int, needed: Sequence[str]) -> Metrics:
+    arrays = {str(name): np.asarray(values) for name, values in _named(returned).items()}
+    usable = {n: a for n, a in arrays.items() if a.dtype.kind in "biuf" and a.shape == (games,)}
+    if not usable or not set(needed) <= set(usable):
+        wanted = f"play_batch must return one number for each seed ({games} here)"
+        raise BadGame(f"{_complaint(returned, needed)}\n{wanted}")
+    return {name: values.astype(float) for name, values in usable.items()}
+
+
+def _complaint(returned: Any, needed: Sequence[str]) -> str:
+    given = _named(returned)
+    start = f"the game returned {returned!r:.300}"
+    for name in needed:
+        if name not in given and returned is not None:
+            return f"{start}, without the metric '{name}'; {suggest(name, map(str, given))}"
+    return f"{start}; expected a finite number (within ±{LARGEST_SCORE:g})" + (
+        f" for {', '.join(needed)}" if needed else ""
+    )

@@ -1,0 +1,166 @@
+"""A config's game: found, and checked as far as can be before anything is played."""
+
+import re
+import shutil
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, chdir, nullcontext
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from evo.adapters.finding import find_game, takes_batches
+from evo.adapters.programs import placeholders
+from evo.adapters.revision import function_revision, game_files, is_code, revision
+from evo.adapters.spec import Command, GameSpec, Portable
+from evo.config import Config, Program
+from evo.config.schema import FUNCTION_PREFIX
+from evo.core.errors import InputError, suggest
+from evo.problem.objective import Objective
+
+
+@dataclass(frozen=True)
+class Game:
+    """A game that is ready to be played.
+
+    Attributes:
+        module: where its optional extras are looked up: `METRICS`, `DEFAULTS`, `check` and
+            `RELEASES_GIL`. None for a program or a bare function.
+        batched: whether it is a `play_batch`.
+    """
+
+    config: Config
+    source: str | Portable | Command
+    module: ModuleType | None
+    batched: bool
+
+    @classmethod
+    def find(cls, config: Config, function: Callable[..., Any] | None = None) -> "Game":
+        """The config's game, or `function` in its place, with the config's values checked."""
+        if function is not None:
+            return cls(config, Portable(function), None, takes_batches(function))
+        if isinstance(config.game, Program):
+            return cls(config, _command(config, config.game), None, batched=False)
+        try:
+            if config.game.startswith(FUNCTION_PREFIX):
+                raise InputError("this game was a function in Python; pass it to evo.tune again")
+            with _within(config.folder):
+                module, found = find_game(config.game, config.folder)
+            game = cls(config, config.game, module, takes_batches(found))
+        except InputError as error:
+            raise config.source.error(("game",), str(error)) from None
+        game._check_metrics()
+        return game
+
+    @property
+    def threadsafe(self) -> bool:
+        return self.batched and bool(getattr(self.module, "RELEASES_GIL", False))
+
+    @property
+    def defaults(self) -> Mapping[str, Any]:
+        """The values that the game says it supplies by itself."""
+        return getattr(self.module, "DEFAULTS", {})
+
+    @cached_property
+    def files(self) -> list[str]:
+        """The user's files that the game needs, as paths from the config's folder."""
+        return game_files(self.config, self.module)
+
+    @cached_property
+    def revision(self) -> dict[str, str]:
+        """A digest for each part of the game, by name."""
+        code = function_revision(self.source) if isinstance(self.source, Portable) else {}
+        return code | revision(self.config.folder, self.files, self.module)
+
+    def spec(self, isolate: bool, echo: bool = False) -> GameSpec:
+        """How workers open the game. With `isolate`, in a child process unless threads will do."""
+        config = self.config
+        is_function = isinstance(self.source, Portable)
+        code = [] if is_function else [f for f in self.files if is_code(config.folder / f)]
+        must = config.timeout is not None or isinstance(self.source, Command)
+        return GameSpec(
+            source=self.source,
+            folder=None if is_function else config.folder,
+            fixed=config.fixed,
+            needed=tuple(Objective(config.objective).metrics),
+            timeout=config.timeout,
+            threadsafe=self.threadsafe,
+            isolated=must or (isolate and not self.threadsafe),
+            code={name: self.revision[name] for name in code},
+            echo=echo,
+        )
+
+    def in_folder(self) -> AbstractContextManager[None]:
+        """Work in the config's folder for a while, as the game's paths are relative to it."""
+        return _within(self.config.folder)
+
+    def check(self, values: Mapping[str, Any], at: tuple[str, ...]) -> None:
+        """Let the game refuse the fixed values with these, which stand under `at` in the config."""
+        if not callable(check := getattr(self.module, "check", None)) or not self._declares():
+            return
+        try:
+            with self.in_folder():
+                check({**self.config.fixed, **values})
+        except ValueError as error:
+            name, _, problem = str(error).partition(": ")
+            if name in values or name in self.config.fixed:
+                key = (*at, name) if name in values else ("fixed", name)
+                raise self.config.source.error(key, problem) from None
+            raise self.config.source.error(("game",), str(error)) from None
+
+    def check_space(self) -> None:
+        """Let the game refuse each parameter's extremes, with the others at their first values."""
+        extremes = {name: p.extremes() for name, p in self.config.parameters.items()}
+        first = {name: values[0] for name, values in extremes.items()}
+        self.check(first, ("parameters",))
+        for name, values in extremes.items():
+            for value in values[1:]:
+                self.check({**first, name: value}, ("parameters",))
+
+    def _declares(self) -> bool:
+        """`check` is a common name, so it is ours only in a module that lists its `METRICS`."""
+        return isinstance(getattr(self.module, "METRICS", None), tuple | list)
+
+    def _check_metrics(self) -> None:
+        for name in Objective(self.config.objective).metrics if self._declares() else []:
+            if name not in (known := vars(self.module)["METRICS"]):
+                problem = f"the game has no metric '{name}'; {suggest(name, known)}"
+                raise self.config.source.error(("objective",), problem)
+
+
+def _within(folder: Path) -> AbstractContextManager[None]:
+    return chdir(folder) if folder.is_dir() else nullcontext()
+
+
+def _command(config: Config, program: Program) -> Command:
+    def refuse(problem: str) -> InputError:
+        return config.source.error(("game", "command"), problem)
+
+    first = program.command[0]
+    has_folder = re.search(r"[/\\]", first)
+    if not placeholders([first]) and not shutil.which(
+        config.folder / first if has_folder else first
+    ):
+        here = f", or write ./{first}" if (config.folder / first).is_file() else ""
+        raise refuse(f"'{first}' is not a program that can be run; check its path and mode{here}")
+    varied = {*config.parameters, *config.sweep, *(n for s in config.settings.values() for n in s)}
+    if "seed" in {*varied, *config.fixed} and not program.lasting:
+        raise refuse("{seed} is the game's seed; give the value called 'seed' another name")
+    used = placeholders(program.command)
+    known = {*config.fixed} if program.lasting else {*config.fixed, *varied, "seed"}
+    # Within an inline script, braces are likelier the script's own than a misspelt name.
+    meant = placeholders([word for word in program.command if len(word.split()) == 1])
+    meant |= {
+        name for name in used if get_close_matches(name, [*known, *varied, "seed"], cutoff=0.75)
+    }
+    for name in sorted(filter(str.isidentifier, meant - known)):
+        if program.lasting and name in {*varied, "seed"}:
+            raise refuse(f"a lasting program reads {name} from its input; remove {{{name}}}")
+        mend = f"{suggest(name, sorted(known))} (Write {{{{{name}}}}} for plain braces.)"
+        raise refuse(f"there is no value for {{{name}}}; {mend}")
+    if not program.lasting and (unused := sorted(varied - used)):
+        print(f"Note: the command has no {{{unused[0]}}}, so it never gets it.", file=sys.stderr)
+    return Command(program.command, frozenset(varied), program.startup if program.lasting else None)

@@ -1,0 +1,157 @@
+"""Playing in a child process, under watch for a crash, a hang or endless output."""
+
+import os
+import shutil
+import sys
+import tempfile
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from loky.backend import get_context
+
+from evo.adapters.chunk import OUTPUT_HEADING, Chunk, Played, play_singly
+from evo.adapters.processes import ctrl_c_held_back, end_tree, worker_environment
+from evo.adapters.programs import MAX_OUTPUT, TOO_MUCH_OUTPUT, ending
+from evo.adapters.spec import Command, GameSpec
+from evo.adapters.worker import CURRENT, NO_GAME, OUTPUT, serve, shared_number
+from evo.core.errors import RunError
+
+_WATCH_EVERY = 0.02
+_SHOWN_OUTPUT = 3000
+_STARTING = threading.Lock()  # a child must not inherit the pipe of one that starts beside it
+
+
+class _Lost(Exception):
+    """The child is dead or must be ended; the message says why."""
+
+
+class _Child:
+    """One worker process, its pipe, and the file that takes its output."""
+
+    def __init__(self, spec: GameSpec) -> None:
+        context = get_context("loky")  # spawns without running the user's script again
+        self.scratch = Path(tempfile.mkdtemp(prefix="evotune-worker-"))
+        self.output = self.scratch / OUTPUT
+        self.output.touch()
+        (self.scratch / CURRENT).write_bytes(np.int64(NO_GAME).tobytes())
+        self.current = shared_number(self.scratch)
+        self.answered = False
+        with _STARTING, ctrl_c_held_back():
+            self.connection, theirs = context.Pipe()
+            self.process = context.Process(
+                target=serve,
+                args=(spec, theirs, self.scratch, os.getpid()),
+                env=worker_environment(),
+                daemon=True,
+            )
+            self.process.start()
+            theirs.close()
+
+    def receive(self, timeout: float | None) -> Any:
+        """The child's next message. Each game gets `timeout` seconds and its share of output."""
+        game, since, printed = self.current[0], time.monotonic(), 0
+        try:
+            while not self.connection.poll(_WATCH_EVERY) and self.process.is_alive():
+                size = self.output.stat().st_size
+                if self.current[0] != game:
+                    game, since, printed = self.current[0], time.monotonic(), size
+                if size - printed > MAX_OUTPUT:
+                    raise _Lost(TOO_MUCH_OUTPUT)
+                if timeout is not None and time.monotonic() - since > timeout:
+                    raise _Lost(f"the game was ended at its timeout of {timeout:g} s")
+            if self.connection.poll():
+                return self.connection.recv()
+        except (EOFError, OSError):
+            self.process.join(1)
+        raise _Lost(f"the game's process {ending(self.process.exitcode)}")
+
+    def take_output(self, most: int) -> str:
+        """The last `most` bytes that were printed since the last call."""
+        size = self.output.stat().st_size if self.output.exists() else 0
+        if not size:
+            return ""
+        with self.output.open("r+b") as file:
+            file.seek(max(0, size - most))
+            tail = file.read(most)
+            file.truncate(0)
+        return tail.decode(errors="replace").strip()
+
+    def end(self) -> None:
+        end_tree(self.process.pid)
+        self.process.join()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+
+class Isolated:
+    """A player that starts its child when needed, and a new one after a loss."""
+
+    def __init__(self, spec: GameSpec) -> None:
+        self._spec = spec
+        self._startup = spec.source.startup if isinstance(spec.source, Command) else None
+        self._reads_disk_each_game = isinstance(spec.source, Command) and not self._startup
+        self._child: _Child | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def play(self, chunk: Chunk) -> Played:
+        if not self._child or self._reads_disk_each_game:
+            self._spec.check_unchanged()
+        child = self._child or self._start()
+        timeout = self._spec.timeout
+        if timeout and not child.answered and self._startup:
+            timeout += self._startup
+            chunk = chunk.take(np.arange(1))
+        lost = False
+        try:
+            with suppress(OSError):  # if the child is dead, `receive` says how it died
+                child.connection.send(chunk)
+            played: Played = child.receive(timeout)
+            child.answered = True
+        except _Lost as loss:
+            lost, game = True, child.current[0]
+            if game == NO_GAME and len(chunk.seeds) > 1:
+                self._end_child()
+                return play_singly(self, chunk)
+            never_answered = self._startup and not child.answered
+            hint = "; does the program flush its output?" if never_answered else ""
+            played = Played(failures={max(game, 0): str(loss) + hint})
+        self._pass_on_output(child, played)
+        if lost or (played.failures and self._startup):
+            self._end_child()
+        return played
+
+    def close(self) -> None:
+        self._closed = True
+        self._end_child()
+
+    def _start(self) -> _Child:
+        with self._lock:
+            if self._closed:
+                raise RunError("the run has ended")
+            child = self._child = _Child(self._spec)
+        try:
+            problem = child.receive(None)
+        except _Lost as loss:
+            problem = f"{loss}\n{child.take_output(_SHOWN_OUTPUT)}"
+        if problem:
+            self._end_child()
+            raise RunError(f"a worker could not open the game:\n{problem}")
+        return child
+
+    def _end_child(self) -> None:
+        with self._lock:
+            if self._child:
+                self._child.end()
+            self._child = None
+
+    def _pass_on_output(self, child: _Child, played: Played) -> None:
+        if self._spec.echo:
+            if output := child.take_output(MAX_OUTPUT // 32):
+                print(output, file=sys.stderr)
+        elif output := child.take_output(_SHOWN_OUTPUT if played.failures else 0):
+            for game in played.failures:
+                played.failures[game] += OUTPUT_HEADING + output

@@ -1,0 +1,70 @@
+"""The open players of this process. `play_chunk` is the task that every kind of worker runs."""
+
+import socket
+import threading
+from dataclasses import dataclass, field
+
+from evo.adapters.chunk import Chunk, Played, Player
+from evo.adapters.spec import GameSpec
+from evo.core.errors import RunError
+
+
+@dataclass
+class _Players:
+    idle: list[Player] = field(default_factory=list)
+    busy: list[Player] = field(default_factory=list)
+    closed: bool = False
+
+
+_PLAYERS: dict[str, _Players] = {}
+_LOCK = threading.Lock()
+_host = socket.gethostname()
+
+
+def host_name() -> str:
+    """The name under which this process's games are counted."""
+    return _host
+
+
+def name_host(name: str) -> None:
+    """Go by the name that the user knows this host by."""
+    global _host
+    _host = name
+
+
+def play_chunk(spec: GameSpec, chunk: Chunk) -> Played:
+    """Play on an idle player of this game, opening one if there is none."""
+    with _LOCK:
+        if spec.key not in _PLAYERS:  # nobody tells a user's pool that its last run has ended
+            for other in _PLAYERS.values():
+                while other.idle:
+                    other.idle.pop().close()
+        players = _PLAYERS.setdefault(spec.key, _Players())
+        if players.closed:
+            raise RunError("the run has ended")
+        player = players.idle.pop() if players.idle else _open(spec)
+        players.busy.append(player)
+    played = player.play(chunk)
+    played.host = _host
+    with _LOCK:
+        players.busy.remove(player)
+        players.idle.append(player)
+    return played
+
+
+def close_players(spec: GameSpec) -> None:
+    """Close this game's players in this process, busy or not, for good."""
+    with _LOCK:
+        players = _PLAYERS.setdefault(spec.key, _Players())
+        players.closed = True
+        opened, players.idle = players.idle + players.busy, []
+    for player in opened:
+        player.close()
+
+
+def _open(spec: GameSpec) -> Player:
+    if not spec.isolated:
+        return spec.open_here([0])
+    from evo.adapters.isolated import Isolated
+
+    return Isolated(spec)

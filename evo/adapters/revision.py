@@ -1,0 +1,113 @@
+"""Which files make up a game, and digests that tell when one has changed."""
+
+import hashlib
+import inspect
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from evo.adapters.digests import digest
+from evo.adapters.finding import BUILT_IN_FOLDER
+from evo.adapters.spec import Portable
+from evo.config import Config, Program
+from evo.core.errors import InputError
+
+_SCRIPTS = {".py", ".js", ".mjs", ".ts", ".sh", ".lua", ".rb", ".pl", ".jl", ".R", ".jar", ".dll"}
+
+
+def game_files(config: Config, module: ModuleType | None) -> list[str]:
+    """The user's files that the game needs, as paths from the config's folder.
+
+    They are its Python file with the neighbours that it imports, whatever `files` lists, and
+    every value or argument that names a file.
+    """
+    named = [*_strings(config.fixed), *_strings(config.settings), *_strings(config.sweep)]
+    for parameter in config.parameters.values():
+        named += _strings(parameter.extremes())
+    if isinstance(config.game, Program):
+        program, *arguments = config.game.command
+        named += [argument.rpartition("=")[2] for argument in arguments]
+        named += [] if Path(program).is_absolute() else [program]
+    files = {name for name in named if os.path.isfile(config.folder / name)}  # noqa: PTH113
+    found = [*local_code(module, config.folder), *_listed(config)]
+    return sorted(files | {os.path.relpath(file, config.folder) for file in found})
+
+
+def revision(folder: Path, files: Iterable[str], module: ModuleType | None) -> dict[str, str]:
+    """A digest for each of `files`, and one for the game's code if that is installed."""
+    digests = {name: digest([folder / name]) for name in files}
+    if module and module.__file__ and not _is_local(module, folder):
+        file = Path(module.__file__)
+        if file.is_relative_to(BUILT_IN_FOLDER):
+            code = [*BUILT_IN_FOLDER.rglob("*.py"), *BUILT_IN_FOLDER.rglob("*.txt")]
+        else:
+            code = list(file.parent.glob("*.py")) if module.__package__ else [file]
+        digests[module.__name__] = digest(sorted(code))
+    return digests
+
+
+def is_code(file: Path) -> bool:
+    """Whether this is a script or a program, and so no file that the game itself might write."""
+    if file.suffix in _SCRIPTS:
+        return True
+    return file.suffix in ("", ".exe", ".x86_64") and os.access(file, os.X_OK)
+
+
+def function_revision(portable: Portable) -> dict[str, str]:
+    """Digests of a function with what it closes over, and of the file that defines it."""
+    digests = {"the function": uuid.uuid4().hex[:16]}  # unknown, so never equal to another
+    with suppress(InputError):
+        digests["the function"] = hashlib.sha256(portable.pickled).hexdigest()[:16]
+    with suppress(TypeError, OSError):
+        file = Path(inspect.getfile(portable.function))
+        digests[file.name] = digest([file])
+    return digests
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)
+
+
+def _listed(config: Config) -> Iterator[Path]:
+    for position, name in enumerate(config.files):
+        path = config.folder / name
+        if not path.exists():
+            raise config.source.error(("files", position), f"there is no {path}")
+        inside = path.rglob("*") if path.is_dir() else [path]
+        yield from (file for file in inside if file.is_file() and file.suffix != ".pyc")
+
+
+def _is_local(module: ModuleType, folder: Path) -> bool:
+    """Whether the module was named as a file, or imported from the config's folder."""
+    if module.__spec__ is None:
+        return True
+    file = Path(module.__file__ or "")
+    top = folder / module.__name__.partition(".")[0]
+    found_here = file.is_relative_to(top) or file == top.with_suffix(".py")
+    return found_here and not file.is_relative_to(BUILT_IN_FOLDER)
+
+
+def local_code(module: ModuleType | None, folder: Path) -> list[Path]:
+    """The file of a user's module, and those of the neighbours that it imports."""
+    if not (module and module.__file__ and _is_local(module, folder)):
+        return []
+    from modulefinder import ModuleFinder
+
+    file = Path(module.__file__)
+    finder = ModuleFinder([str(folder if module.__spec__ else file.parent)])
+    with suppress(ImportError, SyntaxError, AttributeError):  # keep what was found up to there
+        if module.__spec__:
+            finder.import_hook(module.__name__)
+        else:
+            finder.run_script(str(file))
+    paths = [Path(name) for m in finder.modules.values() if (name := vars(m)["__file__"])]
+    ours = (BUILT_IN_FOLDER, Path(__file__).parents[1])
+    return [file, *(path for path in paths if not any(map(path.is_relative_to, ours)))]

@@ -1,0 +1,175 @@
+"""The origin's end of SCOOP: an executor that sends tasks to the broker, and resends lost ones."""
+
+import itertools
+import socket
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import zmq
+
+from evo.adapters.spec import GameSpec
+from evo.core.errors import InputError, RunError
+from evo.execution.scoop import worker
+from evo.execution.scoop.bundle import Bundle, pack, unpack
+from evo.execution.scoop.internals import Line, News
+from evo.execution.scoop.worker import REPORT_EVERY, Outcome
+
+TICK = 0.5  # seconds. Silence is counted in ticks, so a paused origin gives up on nobody.
+PATIENCE = 4.0  # seconds of silence after which a short task is lost
+MOST_PATIENCE = 15.0
+MOST_LOSSES = 5
+
+
+@dataclass
+class _Task:
+    call: Callable[[], Any]
+    packed: bytes
+    future: Future[Any] = field(default_factory=Future)
+    silence: float = 0.0
+    reports: int = 0
+    losses: int = 0
+
+    @property
+    def patience(self) -> float:
+        """The more work a false alarm would waste, the longer a silence is borne."""
+        return min(PATIENCE + self.reports * REPORT_EVERY / 4, MOST_PATIENCE)
+
+
+class ScoopExecutor(Executor):
+    """Runs tasks on a broker's workers. Of a task's answers, the first counts.
+
+    Attributes:
+        patience: seconds of silence that the tasks now under way would bear.
+        deserted: no worker answers, so tasks go to the fallback. False if there is none.
+    """
+
+    def __init__(
+        self, line: Line, spec: GameSpec, bundle: Bundle, fallback: Executor | None = None
+    ) -> None:
+        self.patience, self.deserted = PATIENCE, False
+        self._line, self._spec, self._bundle, self._fallback = line, spec, bundle, fallback
+        self._tasks: dict[int, _Task] = {}
+        self._numbers = itertools.count()
+        self._silence = 0.0  # of all the workers, while they had work
+        self._new: deque[_Task] = deque()
+        self._failure: BaseException | None = None
+        self._bell, self._rope = socket.socketpair()  # wakes the thread, which owns the line
+        self._lock = threading.Lock()
+        self._thread = threading.Thread(target=self._serve, name="evotune-scoop", daemon=True)
+        self._thread.start()
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        call = partial(fn, *args, **kwargs)
+        task = _Task(call, pack(call, self._spec))
+        task.future.set_running_or_notify_cancel()
+        with self._lock:
+            if self._failure:
+                raise self._failure
+            self._new.append(task)
+            self._ring()
+        return task.future
+
+    def fail(self, error: BaseException) -> None:
+        """End every task, under way or to come, with `error`. Any thread may call this."""
+        with self._lock:
+            if not self._failure:
+                self._failure = error
+                self._ring()
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self.fail(RunError("the run has ended"))
+        self._thread.join()
+        self._bell.close()
+        self._rope.close()
+
+    def _ring(self) -> None:
+        with suppress(BlockingIOError):  # then it has been rung enough
+            self._rope.send(b".", socket.MSG_DONTWAIT)
+
+    def _serve(self) -> None:
+        poller = zmq.Poller()
+        poller.register(self._line.socket, zmq.POLLIN)
+        poller.register(self._bell.fileno(), zmq.POLLIN)
+        ticked = time.monotonic()
+        try:
+            while not self._failure:
+                if self._bell.fileno() in dict(poller.poll(int(1000 * TICK))):
+                    self._bell.recv(4096)
+                while self._new:
+                    self._tasks[number := next(self._numbers)] = self._new.popleft()
+                    self._send(number)
+                for news, number, result in self._line.news():
+                    self._hear(news, number, result)
+                if time.monotonic() - ticked >= TICK:
+                    ticked = time.monotonic()
+                    self._tick()
+        except Exception as error:
+            self.fail(error)
+        for task in [*self._tasks.values(), *self._new]:
+            task.future.set_exception(self._failure)
+
+    def _send(self, number: int, need: Outcome | None = None) -> None:
+        task, bundle = self._tasks[number], self._bundle
+        task.silence = 0.0
+        try:
+            files = bundle.contents() if need is Outcome.NEEDS_FILES else None
+        except InputError as error:
+            raise RunError(str(error)) from None
+        self._line.send_task(number, worker.run, task.packed, bundle.key, need and bundle, files)
+
+    def _hear(self, news: News, number: int, result: Any) -> None:
+        if news is not News.QUEUED:
+            self._silence, self.deserted = 0.0, False
+        if not (task := self._tasks.get(number)):
+            return
+        task.silence = 0.0
+        task.reports += news is News.UNDER_WAY
+        if news is News.DONE:
+            outcome, packed = result
+            if outcome in (Outcome.NEEDS_BUNDLE, Outcome.NEEDS_FILES):
+                self._send(number, outcome)
+                return
+            end = (
+                task.future.set_result if outcome is Outcome.RETURNED else task.future.set_exception
+            )
+            end(unpack(packed))
+            del self._tasks[number]
+
+    def _tick(self) -> None:
+        self.patience = max((task.patience for task in self._tasks.values()), default=PATIENCE)
+        self._silence += TICK if self._tasks else 0
+        if self._fallback and self._tasks and self._silence > self.patience:
+            self._fall_back(self._fallback)
+        for number, task in self._tasks.items():
+            task.silence += TICK
+            if task.silence > task.patience:
+                task.losses += 1
+                if task.losses == MOST_LOSSES:
+                    raise RunError(
+                        f"{MOST_LOSSES} workers in turn were lost on the same games; "
+                        "see whether the game crashes, or its hosts run out of memory"
+                    )
+                self._send(number)
+            elif task.silence > 2 * REPORT_EVERY:
+                self._line.ask_if_queued(number)
+
+    def _fall_back(self, fallback: Executor) -> None:
+        print("Note: no SCOOP worker answers; the origin plays alone for now.", file=sys.stderr)
+        self.deserted = True
+        while self._tasks:
+            fallback.submit(_fulfil, self._tasks.popitem()[1])
+
+
+def _fulfil(task: _Task) -> None:
+    try:
+        task.future.set_result(task.call())
+    except Exception as error:
+        task.future.set_exception(error)

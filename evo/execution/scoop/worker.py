@@ -1,0 +1,135 @@
+"""A task on a SCOOP worker: it is unpacked, run, and reported on for as long as it runs."""
+
+import atexit
+import multiprocessing.util  # noqa: F401  its exit hook must come after ours, so be set before
+import os
+import pickle
+import shutil
+import tempfile
+import threading
+import time
+import traceback
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+from evo.adapters import players
+from evo.core.errors import InputError, RunError
+from evo.execution.scoop import internals
+from evo.execution.scoop.bundle import Bundle, Contents, Unpacked
+
+REPORT_EVERY = 1.0  # seconds
+
+
+class Outcome(Enum):
+    RETURNED = auto()
+    RAISED = auto()
+    NEEDS_BUNDLE = auto()
+    NEEDS_FILES = auto()
+
+
+@dataclass
+class _Worker:
+    """This process. `task` is the origin and the number of the task under way."""
+
+    game: Unpacked | None = None
+    task: tuple[bytes, int] | None = None
+    watched: bool = False
+    tidying: ExitStack = field(default_factory=ExitStack)
+
+
+_WORKER = _Worker()
+_TIDYING = threading.Lock()
+
+
+def serve(address: str, game: Unpacked, scratch: Path) -> None:
+    """Be one of an agent's workers, for good. If the agent is killed, remove its `scratch`."""
+    _WORKER.game = game
+    _WORKER.tidying.callback(shutil.rmtree, scratch, ignore_errors=True)
+    _WORKER.tidying.callback(players.close_players, game.spec)
+    _watch(address)
+    internals.run_worker(address)
+
+
+def run(
+    origin: bytes, number: int, task: bytes, key: str, bundle: Bundle | None, files: Contents | None
+) -> tuple[Outcome, bytes]:
+    """Run a task. The native launcher's workers start with no bundle, and send for it."""
+    if not _WORKER.watched:
+        _adopt_native_worker()
+    _WORKER.task = (origin, number)
+    try:
+        if not (game := _WORKER.game) or game.bundle.key != key:
+            if bundle is None:
+                return Outcome.NEEDS_BUNDLE, b""
+            if files is None and not bundle.is_in(bundle.folder):
+                return Outcome.NEEDS_FILES, b""
+            game = _WORKER.game = _unpacked(bundle, files)
+        return Outcome.RETURNED, game.pack(game.unpack(task)())
+    except Exception as error:
+        return Outcome.RAISED, _pickled(error)
+    finally:
+        _WORKER.task = None
+
+
+def _adopt_native_worker() -> None:
+    internals.mend_import_path()
+    os.dup2(2, 1)  # stdout is the origin's, and is for its result alone
+    atexit.register(_tidy)
+    internals.when_launcher_dies(_end)
+    _watch(internals.broker_address())
+
+
+def _unpacked(bundle: Bundle, files: Contents | None) -> Unpacked:
+    copy = None
+    if files is not None and not bundle.is_in(bundle.folder):
+        copy = (Path(tempfile.mkdtemp(prefix="evotune-")), files)
+        _WORKER.tidying.callback(shutil.rmtree, copy[0], ignore_errors=True)
+    try:
+        game = Unpacked(bundle, copy)
+        game.check()
+    except InputError as error:
+        raise RunError(f"the host {players.host_name()} cannot play: {error}") from None
+    _WORKER.tidying.callback(players.close_players, game.spec)
+    return game
+
+
+def _pickled(error: Exception) -> bytes:
+    trace = "".join(traceback.format_exception(error)).rstrip()
+    ours = isinstance(error, InputError | RunError)
+    error.add_note(f"(On the host {players.host_name()}.)" + ("" if ours else f"\n{trace}"))
+    try:
+        pickle.loads(pickled := pickle.dumps(error))
+    except Exception:
+        return pickle.dumps(RunError(f"a task failed on {players.host_name()}:\n{trace}"))
+    return pickled
+
+
+def _watch(address: str) -> None:
+    """Report on the task under way, and end this process when what started it has gone."""
+
+    def watch(parent: int) -> None:
+        line: Any = None
+        while os.getppid() == parent:
+            time.sleep(REPORT_EVERY)
+            if task := _WORKER.task:
+                line = line or internals.Line(address)
+                line.report(*task)
+        _end()
+
+    _WORKER.watched = True
+    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
+
+
+def _tidy() -> None:
+    with _TIDYING:
+        _WORKER.tidying.close()
+
+
+def _end() -> None:
+    try:
+        _tidy()
+    finally:
+        os._exit(1)

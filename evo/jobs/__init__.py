@@ -1,0 +1,1 @@
+"""Work that joins a study to workers and a folder."""

@@ -1,0 +1,186 @@
+"""Scoring given settings on shared seeds, with no search."""
+
+import difflib
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from evo.adapters.game import Game
+from evo.config import Config, Failures
+from evo.core.errors import InputError, suggest
+from evo.execution.dispatcher import Dispatcher
+from evo.execution.pool import Resources, open_pool
+from evo.jobs.recorder import Recorder
+from evo.jobs.workspace import Job, open_workspace
+from evo.problem.parameters import Choice
+from evo.problem.seeds import Seeds
+from evo.stats.intervals import estimates, holm, paired_difference
+from evo.storage import Record, Request, Run
+from evo.storage.files import csv_text
+from evo.study.plan import complete
+
+DEFAULT_GAMES = 200
+MAX_SETTINGS = 10_000
+TRIALS = "trials.csv"
+
+Values = dict[str, Any]
+
+
+def with_values(config: Config, values: Mapping[str, Any]) -> Config:
+    """`config` with these values in every one of its settings."""
+    if not values:
+        return config
+    settings = config.settings or {"default": {}}
+    changed = {label: {**given, **values} for label, given in settings.items()}
+    return config.model_copy(update={"settings": changed})
+
+
+def from_answer(config: Config, best: Mapping[str, Any]) -> Config:
+    """`config` with a run's answer as a setting, and as the start of each of its other ones."""
+    settings = {"best": {}, **config.settings} if config.settings else {"default": {}}
+    changed = {label: {**best, **given} for label, given in settings.items()}
+    return config.model_copy(update={"settings": changed})
+
+
+def run_evaluation(config: Config, job: Job, function: Callable[..., Any] | None = None) -> Run:
+    """Play `test_games` games of each setting, at each point of the sweep if there is one."""
+    config = config.model_copy(update={"test_games": config.test_games or DEFAULT_GAMES})
+    game = Game.find(config, function)
+    settings = _settings(config, game)
+    assert config.test_games
+    seeds = Seeds(config.seed).shared("test", 1, config.test_games)
+    with open_workspace("evaluate", config, game, job) as workspace:
+        job.progress.expect(len(settings) * config.test_games)
+        records = {
+            label: workspace.recorder.play_all(_request(config, number, values, seeds))
+            for number, (label, values) in enumerate(settings.items())
+        }
+        result: dict[str, Any] = {
+            "settings": {
+                label: {"values": settings[label], "games": seeds.size, "metrics": _metrics(record)}
+                | ({"failed": len(record.failed)} if record.failed else {})
+                for label, record in records.items()
+            },
+            "differences": [] if config.sweep else _differences(records),
+            "failures": workspace.recorder.failures,
+        }
+        workspace.journal.finish(result, {TRIALS: _trials(settings, records)})
+    return Run(workspace.journal.folder)
+
+
+def play_one_game(config: Config, values: Mapping[str, Any], seed: int) -> dict[str, Any]:
+    """One game on the very seed given, with its output shown and no second try. Nothing is kept."""
+    check_game_seed(seed)
+    game, setting = one_setting(config, values)
+    with open_pool(game, Resources(workers=1), echo=True) as pool:
+        request = _request(config, 0, setting, np.array([[seed]]))
+        record = Recorder(Dispatcher.of(game, pool)).play_all(request)
+    return {"settings": {"default": {"values": setting, "games": 1, "metrics": _metrics(record)}}}
+
+
+def check_game_seed(seed: int) -> None:
+    if not 0 <= seed < 2**31:
+        raise InputError(f"a game's seed runs from 0 to {2**31 - 1}, got {seed}")
+
+
+def one_setting(config: Config, values: Mapping[str, Any]) -> tuple[Game, Values]:
+    """The config's game, and `values` checked and completed with the parameters' defaults."""
+    alone = {"settings": {"default": dict(values)}, "sweep": {}, "failures": Failures()}
+    game = Game.find(config.model_copy(update=alone))
+    return game, _settings(game.config, game)["default"]
+
+
+def _settings(config: Config, game: Game) -> dict[str, Values]:
+    """Each label's values, checked. A sweep multiplies the settings, its last name the fastest."""
+    named = config.settings or {"default": {}}
+    if len(named) * np.prod([len(values) for values in config.sweep.values()]) > MAX_SETTINGS:
+        raise config.source.error(("sweep",), f"this is past the limit of {MAX_SETTINGS:,} points")
+    settings = {}
+    for label, given in named.items():
+        for point in itertools.product(*config.sweep.values()):
+            swept = dict(zip(config.sweep, point, strict=True))
+            words = [f"{name}={value}" for name, value in swept.items()]
+            name = ", ".join([label, *words] if len(named) > 1 or not words else words)
+            values = {key: _typed(config, key, value) for key, value in (given | swept).items()}
+            _check_spelling(config, game, values, label)
+            settings[name] = complete(config, game, values, "give it a default, or use --at")
+            game.check(settings[name], ("sweep",) if swept else ("settings", label))
+    return settings
+
+
+def _typed(config: Config, name: str, value: Any) -> Any:
+    """A parameter's value in its own type. A number may lie outside the range that is searched."""
+    if (parameter := config.parameters.get(name)) is None:
+        return value
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    if parameter.type == "float" and is_number:
+        return float(value)
+    if parameter.type == "int" and is_number and float(value).is_integer():
+        return int(value)
+    problem = f"{value!r} is not a value of type {parameter.type}"
+    if isinstance(parameter, Choice):
+        if value in parameter.values:
+            return parameter.values[parameter.values.index(value)]
+        words = [
+            str(each).lower() if isinstance(each, bool) else str(each) for each in parameter.values
+        ]
+        problem = f"{value!r} is not one of its values; {suggest(value, words)}"
+    raise config.source.error(("parameters", name), problem)
+
+
+def _check_spelling(config: Config, game: Game, values: Values, label: str) -> None:
+    """A game may take any name, but one that is nearly a name in the config is a slip."""
+    known = [*config.parameters, *config.fixed]
+    for name in values.keys() - {*known, *game.defaults}:
+        if near := difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.85):
+            problem = f"{suggest(name, near)} If it is meant, list it under fixed as well"
+            raise config.source.error(("settings", label, name), problem)
+
+
+def _request(config: Config, number: int, values: Values, seeds: Any) -> Request:
+    """Parameters reach the game as they would in a search, and other values as fixed ones."""
+    tuned = {n: np.array([v], dtype=object) for n, v in values.items() if n in config.parameters}
+    return Request(
+        "test", number, tuned, seeds, {n: v for n, v in values.items() if n not in tuned}
+    )
+
+
+def _metrics(record: Record) -> dict[str, Any]:
+    return estimates({name: values[0] for name, values in record.metrics.items()})
+
+
+def _differences(records: Mapping[str, Record]) -> list[dict[str, Any]]:
+    """Every pair of settings on every metric; `p` is corrected within each metric."""
+    differences = []
+    for metric in _names(record.metrics for record in records.values()):
+        games = {label: r.metrics[metric][0] for label, r in records.items() if metric in r.metrics}
+        pairs: list[dict[str, Any]] = []
+        for first, second in itertools.combinations(games, 2):
+            both = np.isfinite(games[first]) & np.isfinite(games[second])
+            if both.sum() > 1:
+                difference = paired_difference(games[first][both], games[second][both])
+                pairs.append({"metric": metric, "first": first, "second": second, **difference})
+        corrected = holm([pair["p"] for pair in pairs])
+        differences += [pair | {"p": p} for pair, p in zip(pairs, corrected, strict=True)]
+    return differences
+
+
+def _trials(settings: Mapping[str, Values], records: Mapping[str, Record]) -> bytes:
+    names = _names(settings.values())
+    metrics = _names(record.metrics for record in records.values())
+
+    def trials(label: str, record: Record) -> Iterator[list[Any]]:
+        seeds, values = record.request.seeds, [settings[label].get(name) for name in names]
+        missing = np.full(seeds.shape, np.nan)
+        columns = [record.metrics.get(metric, missing)[0].tolist() for metric in metrics]
+        for seed, *scores in zip(seeds[0].tolist(), *columns, strict=True):
+            yield [label, *values, seed, *scores]
+
+    header = ["setting", *names, "seed", *metrics]
+    return csv_text(itertools.chain([header], *itertools.starmap(trials, records.items())))
+
+
+def _names(mappings: Iterable[Mapping[str, Any]]) -> list[str]:
+    return list(dict.fromkeys(name for mapping in mappings for name in mapping))

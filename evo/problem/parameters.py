@@ -1,0 +1,227 @@
+"""The kinds of parameter, and how each maps the unit interval onto its values."""
+
+import math
+from collections.abc import Mapping
+from decimal import Decimal
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BeforeValidator, Field, model_validator
+
+from evo.core.arrays import Floats
+from evo.core.errors import suggest
+from evo.core.section import Integer, Real, Section, lookup, refuse
+
+LARGEST_INT = 10**15  # every whole number up to here is exact as a float
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if not isinstance(value, bool | int | float | str):
+        raise ValueError(f"expected a number, a word, true or false, got {value!r}")
+    if isinstance(value, int | float) and not abs(value) < (
+        2**63 if type(value) is int else np.inf
+    ):
+        raise ValueError(f"{value} is out of range; put it in quotes to pass it as text")
+    return value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+Value = Annotated[Any, BeforeValidator(_plain)]
+Whole = Annotated[Integer, Field(ge=-LARGEST_INT, le=LARGEST_INT)]
+
+
+class Parameter(Section):
+    """One dimension of the search."""
+
+    type: str
+    default: Value | None = None
+    when: dict[str, Annotated[list[Value], Field(min_length=1), BeforeValidator(_listed)]] = {}
+
+    @property
+    def levels(self) -> int:
+        """How many values there are; 0 for a continuum."""
+        raise NotImplementedError
+
+    def decode(self, unit: Floats) -> NDArray[Any]:
+        """The values at these positions in [0, 1]."""
+        raise NotImplementedError
+
+    def encode(self, values: NDArray[Any]) -> Floats:
+        """The positions of these values: the middle of the stretch that decodes to each."""
+        raise NotImplementedError
+
+    def allows(self, value: Any) -> bool:
+        """Whether `value` lies in the range, or among the choices."""
+        raise NotImplementedError
+
+    def extremes(self) -> list[Any]:
+        """The values that a game is likeliest to refuse."""
+        raise NotImplementedError
+
+    def _level(self, unit: Floats) -> NDArray[np.int64]:
+        return np.minimum((unit * self.levels).astype(np.int64), self.levels - 1)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self._check_values()
+        if self.default is not None and not self.allows(self.default):
+            refuse("default", f"{self.default!r} is not among this parameter's values")
+        return self
+
+    def _check_values(self) -> None:
+        """Refuse a range or a list of choices that makes no sense."""
+
+
+class Float(Parameter):
+    """A real number: anywhere in the range, on a log scale, or on steps from `low`."""
+
+    low: Real
+    high: Real
+    log: bool = False
+    step: Annotated[Real, Field(gt=0)] | None = None
+    default: Real | None = None
+
+    def _check_values(self) -> None:
+        if self.low > self.high:
+            refuse("low", f"low ({self.low:g}) is above high ({self.high:g}); swap them")
+        if not math.isfinite(self.high - self.low):
+            refuse("high", "the range is too wide for a float; narrow it")
+        if self.log and self.low <= 0:
+            refuse("low", f"a log scale needs low above 0, got {self.low:g}")
+        if self.log and self.step is not None:
+            refuse("step", "a log scale cannot have a step; remove one of the two")
+        if self.step is not None and (self.high - self.low) / self.step > 2 * LARGEST_INT:
+            refuse("step", "the step is too small for the range; remove it")
+
+    @property
+    def _stride(self) -> float | None:
+        return self.step
+
+    @property
+    def _ends(self) -> tuple[float, float]:
+        """The ends of the continuum, on its own scale."""
+        return (math.log(self.low), math.log(self.high)) if self.log else (self.low, self.high)
+
+    @cached_property
+    def levels(self) -> int:
+        if self._stride is None:
+            return int(self.low == self.high)
+        return int((_decimal(self.high) - _decimal(self.low)) / _decimal(self._stride)) + 1
+
+    def decode(self, unit: Floats) -> NDArray[Any]:
+        if self._stride is None or self.log:
+            start, end = self._ends
+            values = start + unit * (end - start)
+            return self._inside(np.exp(values) if self.log else values)
+        stepped = self.low + self._stride * self._level(unit)
+        if isinstance(self._stride, int):
+            return stepped
+        digits = max(-int(_decimal(x).as_tuple().exponent) for x in (self.low, self._stride))
+        return self._inside(np.round(stepped, digits))  # 0.3, not 0.300...04
+
+    def _inside(self, values: NDArray[Any]) -> Floats:
+        return np.minimum(np.maximum(values, self.low), self.high)
+
+    def encode(self, values: NDArray[Any]) -> Floats:
+        numbers = values.astype(float)
+        if self.levels == 1:
+            return np.full(len(numbers), 0.5)
+        if self._stride is None or self.log:
+            start, end = self._ends
+            return ((np.log(numbers) if self.log else numbers) - start) / (end - start)
+        return ((numbers - self.low) / self._stride + 0.5) / self.levels
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, int | float) and self.low <= value <= self.high
+
+    def extremes(self) -> list[Any]:
+        return list(self.decode(np.array([0.0, 1.0])).tolist())
+
+
+class Int(Float):
+    """A whole number."""
+
+    low: Whole
+    high: Whole
+    step: Annotated[Whole, Field(gt=0)] | None = None
+    default: Whole | None = None
+
+    @property
+    def _stride(self) -> int:
+        return self.step or 1
+
+    @property
+    def _ends(self) -> tuple[float, float]:
+        return math.log(self.low - 0.5), math.log(self.high + 0.5)
+
+    def decode(self, unit: Floats) -> NDArray[Any]:
+        values = super().decode(unit)
+        return np.rint(values).astype(np.int64) if self.log else values
+
+
+class Choice(Parameter):
+    """One of a list of values, in no order."""
+
+    values: Annotated[list[Value], Field(min_length=1, max_length=10_000)]
+
+    def _check_values(self) -> None:
+        if len(set(self.values)) < len(self.values):
+            refuse("values", "a value is listed twice; remove one")
+
+    @property
+    def levels(self) -> int:
+        return len(self.values)
+
+    def decode(self, unit: Floats) -> NDArray[Any]:
+        return np.array(self.values, dtype=object)[self._level(unit)]
+
+    def encode(self, values: NDArray[Any]) -> Floats:
+        position = {value: index for index, value in enumerate(self.values)}
+        return (np.array([position[value] for value in values.tolist()]) + 0.5) / self.levels
+
+    def allows(self, value: Any) -> bool:
+        return value in self.values
+
+    def extremes(self) -> list[Any]:
+        return self.values
+
+
+class Bool(Choice):
+    """False or true."""
+
+    values: list[bool] = Field(default=[False, True], exclude=True)
+    default: bool | None = None
+
+    def _check_values(self) -> None:
+        if self.values != [False, True]:
+            refuse("values", "a bool has no list of values; remove it, or use type: choice")
+
+
+KINDS: dict[str, type[Parameter]] = {
+    "int": Int,
+    "float": Float,
+    "choice": Choice,
+    "bool": Bool,
+}
+
+
+def parse_parameter(written: Any) -> Parameter:
+    """Build the kind of parameter that `written["type"]` names."""
+    if not isinstance(written, Mapping) or lookup(written, "type") is None:
+        raise ValueError("expected a mapping with a type, such as {type: int, low: 1, high: 10}")
+    kind = str(lookup(written, "type")).lower()
+    if kind not in KINDS:
+        refuse("type", f"'{kind}' is not known; {suggest(kind, KINDS)}")
+    rest = {key: value for key, value in written.items() if str(key).lower() != "type"}
+    return KINDS[kind].model_validate({"type": kind, **rest})
+
+
+def _decimal(number: float) -> Decimal:
+    return Decimal(repr(number))

@@ -1,0 +1,101 @@
+"""The search space. Tuners see the unit cube; games see the values that its points stand for."""
+
+from collections.abc import Mapping
+from graphlib import TopologicalSorter
+from typing import Any
+
+import numpy as np
+
+from evo.core.arrays import Bools, Columns, Floats
+from evo.problem.parameters import Choice, Parameter, parse_parameter
+
+
+class Space:
+    """Maps points, which are rows of shape (dimensions,) in [0, 1], to parameter values.
+
+    A uniform point is a uniform draw of every parameter (log-uniform on a log scale).
+
+    Attributes:
+        levels: (dimensions,) how many values each parameter has; 0 for a continuum.
+        categorical: (dimensions,) true for choices and bools, whose order means nothing.
+    """
+
+    def __init__(self, parameters: Mapping[str, Parameter]) -> None:
+        self.parameters = dict(parameters)
+        self.names = list(parameters)
+        self.dimensions = len(parameters)
+        self.levels = np.array([p.levels for p in parameters.values()], dtype=np.int64)
+        self.categorical = np.array([isinstance(p, Choice) for p in parameters.values()])
+        graph = {name: p.when for name, p in parameters.items()}
+        self._conditional = [n for n in TopologicalSorter(graph).static_order() if graph[n]]
+
+    @classmethod
+    def of(cls, written: Mapping[str, Mapping[str, Any]]) -> "Space":
+        """The space of a config's `parameters` section."""
+        return cls({name: parse_parameter(entry) for name, entry in written.items()})
+
+    def decode(self, points: Floats) -> Columns:
+        """The values at `points` (n, dimensions), a column to each parameter."""
+        return self.switch_off(self._all_values(points))
+
+    def switch_off(self, columns: Columns) -> Columns:
+        """A copy of `columns` with None wherever a parameter's `when` does not hold."""
+        columns = dict(columns)
+        for name in self._conditional:
+            for other, wanted in self.parameters[name].when.items():
+                holds = np.array([value in wanted for value in columns[other].tolist()], bool)
+                columns[name] = columns[name].astype(object)
+                columns[name][~holds] = None
+        return columns
+
+    def values(self, point: Floats) -> dict[str, Any]:
+        """The active parameters at one point, as plain Python values."""
+        return rows(self.decode(point[np.newaxis]))[0]
+
+    def encode(self, columns: Columns) -> Floats:
+        """The points (n, dimensions) for these values. An inactive parameter sits at 0.5."""
+        points = np.full((len(columns[self.names[0]]), self.dimensions), 0.5)
+        for axis, (name, parameter) in enumerate(self.parameters.items()):
+            given = _given(columns[name])
+            points[given, axis] = parameter.encode(columns[name][given])
+        return points
+
+    def point(self, values: Mapping[str, Any]) -> Floats:
+        """The point for one setting; the inverse of `values`."""
+        columns = {name: np.array([values.get(name)], dtype=object) for name in self.names}
+        return np.asarray(self.encode(columns)[0])
+
+    def active(self, points: Floats) -> Bools:
+        """(n, dimensions): which parameters the game is given at each point."""
+        if not self._conditional:
+            return np.ones(points.shape, dtype=bool)
+        return np.column_stack([_given(column) for column in self.decode(points).values()])
+
+    def snap(self, points: Floats) -> Floats:
+        """Canonical points: any two that give the game the same values become equal."""
+        snapped = np.clip(points, 0.0, 1.0)
+        for axis, parameter in enumerate(self.parameters.values()):
+            if self.levels[axis]:
+                snapped[:, axis] = parameter.encode(parameter.decode(snapped[:, axis]))
+        snapped[~self.active(points)] = 0.5
+        return snapped
+
+    def _all_values(self, points: Floats) -> Columns:
+        inside = np.minimum(np.maximum(points, 0.0), 1.0)
+        pairs = zip(self.parameters.items(), inside.T, strict=True)
+        return {name: parameter.decode(unit) for (name, parameter), unit in pairs}
+
+
+def rows(columns: Columns) -> list[dict[str, Any]]:
+    """Each row's active values, as plain Python objects."""
+    lists = [column.tolist() for column in columns.values()]
+    return [
+        {name: value for name, value in zip(columns, row, strict=True) if value is not None}
+        for row in zip(*lists, strict=True)
+    ]
+
+
+def _given(column: Any) -> Bools:
+    if column.dtype != object:
+        return np.ones(len(column), dtype=bool)
+    return np.array([value is not None for value in column], dtype=bool)

@@ -1,0 +1,6 @@
+"""The run folder: the record of a run, from which it is resumed and reported."""
+
+from evo.storage.records import Record, Request
+from evo.storage.run import Run
+
+__all__ = ["Record", "Request", "Run"]

@@ -1,0 +1,73 @@
+"""Fitting a game of any length into a GIF of bounded length and size."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from evo.viewer.frames import Framer
+from evo.viewer.gif import Gif
+from evo.viewer.stage import Stage
+
+FRAME_MS, LAST_FRAME_MS = 50, 2500
+LONGEST = 30  # Seconds, before the last frame.
+MOST_HASTE = 8  # Any faster, and a game is a flicker; its opening shows more.
+MOST_BYTES = 8_000_000
+
+
+@dataclass(frozen=True)
+class Cut:
+    """The GIF shows from second `start` to `stop` of a game that lasts until `end`."""
+
+    start: float
+    end: float
+    asked_speed: float | None
+
+    @property
+    def speed_for_all(self) -> int:
+        return max(math.ceil((self.end - self.start) / LONGEST), 1)
+
+    @property
+    def speed(self) -> float:
+        return self.asked_speed or (self.speed_for_all if self.speed_for_all <= MOST_HASTE else 1)
+
+    @property
+    def stop(self) -> float:
+        return min(self.start + LONGEST * self.speed, self.end)
+
+    def remark(self) -> str:
+        """What is left out, if anything is, and how to see it."""
+        return (
+            ""
+            if self.stop == self.end
+            else (
+                f"It shows seconds {self.start:g} to {self.stop:g}, and then the end. "
+                f"Choose another part with --start, or all with --speed {self.speed_for_all}."
+            )
+        )
+
+
+def encode_gif(stages: Sequence[Stage], cut: Cut) -> bytes:
+    """The cut, and then how the games end.
+
+    A frame is left out while the file is ahead of its share of `MOST_BYTES`.
+    """
+    note, stride = speed_note(cut.speed), cut.speed * FRAME_MS / 1000
+    frames = round((cut.stop - cut.start) / stride)
+    framer = Framer(stages)
+    gif = Gif(framer.frame(note), FRAME_MS)
+    first = len(gif)
+    for number in range(1, frames):
+        if len(gif) - first > MOST_BYTES * number / frames:
+            gif.hold(FRAME_MS)
+            continue
+        for stage in stages:
+            stage.seek(cut.start + number * stride)
+        gif.add(framer.frame(note), FRAME_MS)
+    for stage in stages:
+        stage.finish()
+    gif.add(framer.frame(note if cut.stop == cut.end else "skipped to the end"), LAST_FRAME_MS)
+    return gif.finish()
+
+
+def speed_note(speed: float) -> str:
+    return "" if speed == 1 else f"speed ×{speed:g}"
