@@ -8,6 +8,7 @@ from evo.core.errors import InputError, RunError
 if TYPE_CHECKING:
     from evo.api.functions import compare_config, compare_tuners, evaluate_config, run_config, tune
     from evo.api.result import Result, load
+    from evo.api.study import Study
     from evo.viewer.replays import Replay, watch
 
 __version__ = "0.1.0"
@@ -16,6 +17,7 @@ __all__ = [
     "Replay",
     "Result",
     "RunError",
+    "Study",
     "compare_config",
     "compare_tuners",
     "evaluate_config",
@@ -25,7 +27,7 @@ __all__ = [
     "watch",
 ]
 
-_HOMES = ("evo.api.result", "evo.api.functions", "evo.viewer.replays")
+_HOMES = ("evo.api.result", "evo.api.functions", "evo.api.study", "evo.viewer.replays")
 
 
 def __getattr__(name: str) -> Any:

@@ -9,6 +9,8 @@ from evo import __version__
 COMMANDS = {
     "init": "write a starter game and config",
     "run": "tune a game",
+    "ask": "get games to play yourself",
+    "tell": "give the result of such a game",
     "evaluate": "score settings, with no search",
     "compare": "compare tuners at equal budget",
     "plot": "redraw a run's figures, or overlay several runs",

@@ -26,20 +26,22 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _evaluate(args: Namespace) -> None:
     from evo.cli.jobs import config_from, do_job, show, stdout_kept_clean
     from evo.config import parse_assignment
-    from evo.jobs.evaluation import from_answer, play_one_game, run_evaluation, with_values
-    from evo.storage import Run
+    from evo.jobs.evaluation import (
+        answer_in,
+        from_answer,
+        play_one_game,
+        run_evaluation,
+        with_values,
+    )
     from evo.study.summary import evaluation_text, settings_lines
 
     if len(sweep := dict(map(_sweep, args.sweep))) < len(args.sweep):
         raise InputError("--sweep names a value twice; list all its values in one")
     config = config_from(args, {"test_games": args.games, **sweep})
     values = dict(parse_assignment(text, "--at") for text in args.at)
-    is_folder = args.config and args.config.is_dir()
-    best = Run(args.config).finished_result().get("best", {}) if is_folder else {}
+    best = answer_in(args.config)
     if args.game_seed is None:
-        work = partial(
-            run_evaluation, with_values(from_answer(config, best) if best else config, values)
-        )
+        work = partial(run_evaluation, with_values(from_answer(config, best), values))
         do_job("evaluate", args, work, evaluation_text)
         return
     with stdout_kept_clean():

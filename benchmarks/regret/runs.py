@@ -1,46 +1,42 @@
-"""One run of one tuner on one task, through the product's loop, with nothing written to disk."""
+"""One run of one tuner on one task, through the product's study, with nothing written to disk."""
 
-import time
 from pathlib import Path
 
 import numpy as np
 
 from evo.config import Source, build_config
-from evo.storage import Record
-from evo.study.loop import Loop
+from evo.problem.table import Games, Table, columns_of
 from evo.study.plan import Plan
+from evo.study.study import Study
+from evo.study.warm_start import WarmStart
 
 PEERS = Path(__file__).parent / "peers"
 
 
-class Player:
-    """Stands in for the loop's recorder: plays each request at once, and counts."""
-
-    replaying = False
-
-    def __init__(self, task):
-        self.task, self.games, self.seconds = task, 0, 0.0
-
-    def play(self, request, deadline=None):
-        started, single = time.process_time(), request.game_by_game()
-        metrics = self.task.play(single.values, single.seeds.ravel())
-        self.games += request.seeds.size
-        self.seconds += time.process_time() - started
-        shape = request.seeds.shape
-        return Record(request, {k: np.reshape(v, shape).astype(float) for k, v in metrics.items()})
-
-    play_all = play
+def study_of(task, tuner, budget, seed, **keys):
+    written = {"parameters": task.parameters, "objective": task.objective, "tuner": tuner}
+    written |= {"budget": budget, "seed": seed, "test_games": 2, **keys}
+    return Study(Plan.of(build_config(written, Source("task"), PEERS)), Table(), WarmStart())
 
 
-def run(task, tuner, budget, seed):
-    """The answer's values as columns, and this process's CPU seconds outside the games."""
-    written = {"game": "task", "parameters": task.parameters, "objective": task.objective}
-    plan = Plan.of(
-        build_config(written | {"tuner": tuner, "budget": budget}, Source("task"), PEERS)
-    )
-    started, player, limit = time.process_time(), Player(task), plan.search_games(budget)
-    loop = Loop(plan, seed)
-    loop.search(player, limit)
-    answer = loop.choose(player, budget - limit)
-    assert player.games <= budget
-    return plan.space.decode(answer), time.process_time() - started - player.seconds
+def tell(study, chunk, task):
+    request = chunk.block.request.take(chunk.positions)
+    played = Games(request)
+    played.enter(np.arange(len(played)), task.play(request.values, request.seeds.ravel()))
+    study.tell(chunk, played)
+
+
+def answer_of(study):
+    """The answer's values, as columns of one row."""
+    return columns_of([study.result["best"]], study.plan.space.names)
+
+
+def run(task, tuner, budget, seed, **keys):
+    """The answer's values as columns, and the seconds outside the games."""
+    study = study_of(task, tuner, budget, seed, **keys)
+    while not study.done:
+        while chunk := study.ask(budget):
+            tell(study, chunk, task)
+        study.advance()
+    assert study.result["games"]["search"] + study.result["games"]["selection"] <= budget
+    return answer_of(study), study.seconds["own"]

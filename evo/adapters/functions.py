@@ -5,14 +5,17 @@ import math
 import random
 import time
 from collections.abc import Callable, Mapping, MutableSequence, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
 
-from evo.adapters.chunk import LARGEST_SCORE, Chunk, Played, is_usable, play_singly
+from evo.adapters.player import play_in_parts
+from evo.core import global_random
 from evo.core.arrays import Ints, Metrics
 from evo.core.errors import suggest
 from evo.core.modules import user_trace
+from evo.problem.table import LARGEST_SCORE, Games, Request, is_usable
 
 REPORT_EVERY = 0.5
 """Seconds after which a player hands back what it has, so that little is lost in a crash."""
@@ -35,26 +38,29 @@ class OneByOne:
         self._play, self._needed, self._current = play, needed, current
         self._fixed = fixed
 
-    def play(self, chunk: Chunk) -> Played:
+    @global_random.for_games()
+    def play(self, chunk: Request) -> Games:
         began = time.perf_counter()
         results: list[dict[str, float]] = []
         failures = {}
         nested = _nested({**self._fixed, **chunk.fixed})
         for game, (values, seed) in enumerate(
-            zip(chunk.values(), chunk.seeds.tolist(), strict=True)
+            zip(chunk.settings(), chunk.seeds.ravel().tolist(), strict=True)
         ):
             self._current[0] = game
             params = _with_copies({**self._fixed, **values}, nested)
             _seed_global_generators(seed)
             try:
-                results.append(_numbers(self._play(params, seed), self._needed))
+                results.append(checked_metrics(self._play(params, seed), self._needed))
             except (Exception, SystemExit) as error:
                 failures[game] = _reason(error)
             if failures or time.perf_counter() - began > REPORT_EVERY:
                 break
         names = dict.fromkeys(name for result in results for name in result)
         metrics = {name: np.array([r.get(name, np.nan) for r in results]) for name in names}
-        return Played(np.arange(len(results)), metrics, failures, time.perf_counter() - began)
+        played = Games(chunk, failed=failures, seconds=time.perf_counter() - began)
+        played.enter(np.arange(len(results)), metrics)
+        return played
 
     def close(self) -> None:
         pass
@@ -73,32 +79,34 @@ class Batched:
         self._play_batch, self._fixed, self._needed = play_batch, fixed, needed
         self._seed_globals = seed_globals
 
-    def play(self, chunk: Chunk) -> Played:
+    def play(self, chunk: Request) -> Games:
         groups = _by_active_parameters(chunk)
         if len(groups) > 1:
-            return Played.join([(games, self.play(chunk.take(games))) for games in groups])
+            return play_in_parts(self, chunk, groups)
         began = time.perf_counter()
         params = {**self._fixed, **chunk.fixed}
         params = _with_copies(params, _nested(params))
-        for name, column in chunk.columns.items():
+        for name, column in chunk.values.items():
             if column[0] is not None:
                 params[name] = _native(column)
-        if self._seed_globals:
-            _seed_global_generators(int(chunk.seeds[0]))
+        seeds = chunk.seeds.flatten()
         try:
-            returned = self._play_batch(params, chunk.seeds.copy())
-            played = self._sorted_out(_arrays(returned, len(chunk.seeds), self._needed))
+            with global_random.for_games() if self._seed_globals else nullcontext():
+                if self._seed_globals:
+                    _seed_global_generators(int(seeds[0]))
+                returned = self._play_batch(params, seeds)
+            played = self._sorted_out(chunk, _arrays(returned, len(seeds), self._needed))
         except (Exception, SystemExit) as error:
-            if len(chunk.seeds) > 1:
-                return play_singly(self, chunk)
-            played = Played(failures={0: _reason(error)})
+            if len(seeds) > 1:
+                return play_in_parts(self, chunk)
+            played = Games(chunk, failed={0: _reason(error)})
         played.seconds = time.perf_counter() - began
         return played
 
     def close(self) -> None:
         pass
 
-    def _sorted_out(self, metrics: Metrics) -> Played:
+    def _sorted_out(self, chunk: Request, metrics: Metrics) -> Games:
         if self._needed:
             sound = is_usable(np.array([metrics[name] for name in self._needed])).all(axis=0)
         else:
@@ -107,8 +115,9 @@ class Batched:
             game: _complaint({name: float(v[game]) for name, v in metrics.items()}, self._needed)
             for game in np.flatnonzero(~sound).tolist()
         }
-        kept = {name: values[sound] for name, values in metrics.items()} if failures else metrics
-        return Played(np.flatnonzero(sound), kept, failures)
+        played = Games(chunk, failed=failures)
+        played.enter(np.flatnonzero(sound), {name: v[sound] for name, v in metrics.items()})
+        return played
 
 
 def _seed_global_generators(seed: int) -> None:
@@ -127,8 +136,8 @@ def _with_copies(params: dict[str, Any], nested: list[str]) -> dict[str, Any]:
     return params
 
 
-def _by_active_parameters(chunk: Chunk) -> list[Ints]:
-    off = [[v is None for v in c] for c in chunk.columns.values() if c.dtype == object]
+def _by_active_parameters(chunk: Request) -> list[Ints]:
+    off = [[v is None for v in c] for c in chunk.values.values() if c.dtype == object]
     if not any(map(any, off)):
         return []
     group = np.unique(off, axis=1, return_inverse=True)[1].ravel()
@@ -153,13 +162,12 @@ def _named(returned: Any) -> Mapping[Any, Any]:
 
 def numbers_in(returned: Any) -> dict[str, float]:
     """The numbers among what one game returned; words, lists and the like are left out."""
-    if type(returned) is float:
-        return {"score": returned}
     pairs = _named(returned).items()
     return {str(name): float(value) for name, value in pairs if _is_number(value)}
 
 
-def _numbers(returned: Any, needed: Sequence[str]) -> dict[str, float]:
+def checked_metrics(returned: Any, needed: Sequence[str]) -> dict[str, float]:
+    """As `numbers_in`, but a result without the `needed` metrics is a `BadGame`."""
     numbers = numbers_in(returned)
     for name in needed:
         if not is_usable(numbers.get(name, math.nan)):

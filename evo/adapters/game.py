@@ -42,6 +42,8 @@ class Game:
         """The config's game, or `function` in its place, with the config's values checked."""
         if function is not None:
             return cls(config, Portable(function), None, takes_batches(function))
+        if config.game is None:
+            raise config.source.error(("game",), "this key is required; add it")
         if isinstance(config.game, Program):
             return cls(config, _command(config, config.game), None, batched=False)
         try:
@@ -74,6 +76,11 @@ class Game:
         """A digest for each part of the game, by name."""
         code = function_revision(self.source) if isinstance(self.source, Portable) else {}
         return code | revision(self.config.folder, self.files, self.module)
+
+    @cached_property
+    def stamp(self) -> dict[str, str]:
+        """`revision` with the game's name, as a run's folder records it."""
+        return {"game": str(self.config.written()["game"]), **self.revision}
 
     def spec(self, isolate: bool, echo: bool = False) -> GameSpec:
         """How workers open the game. With `isolate`, in a child process unless threads will do."""

@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 from loky.backend import get_context
 
-from evo.adapters.chunk import OUTPUT_HEADING, Chunk, Played, play_singly
+from evo.adapters.player import OUTPUT_HEADING, play_in_parts
 from evo.adapters.processes import ctrl_c_held_back, end_tree, worker_environment
 from evo.adapters.programs import MAX_OUTPUT, TOO_MUCH_OUTPUT, ending
 from evo.adapters.spec import Command, GameSpec
 from evo.adapters.worker import CURRENT, NO_GAME, OUTPUT, serve, shared_number
 from evo.core.errors import RunError
+from evo.problem.table import Games, Request
 
 _WATCH_EVERY = 0.02
 _SHOWN_OUTPUT = 3000
@@ -97,30 +98,31 @@ class Isolated:
         self._closed = False
         self._lock = threading.Lock()
 
-    def play(self, chunk: Chunk) -> Played:
+    def play(self, chunk: Request) -> Games:
         if not self._child or self._reads_disk_each_game:
             self._spec.check_unchanged()
         child = self._child or self._start()
         timeout = self._spec.timeout
         if timeout and not child.answered and self._startup:
+            if len(chunk.seeds) > 1:  # only its first game has the extra time
+                return play_in_parts(self, chunk, [np.arange(1)])
             timeout += self._startup
-            chunk = chunk.take(np.arange(1))
         lost = False
         try:
             with suppress(OSError):  # if the child is dead, `receive` says how it died
                 child.connection.send(chunk)
-            played: Played = child.receive(timeout)
+            played: Games = child.receive(timeout)
             child.answered = True
         except _Lost as loss:
             lost, game = True, child.current[0]
             if game == NO_GAME and len(chunk.seeds) > 1:
                 self._end_child()
-                return play_singly(self, chunk)
+                return play_in_parts(self, chunk)
             never_answered = self._startup and not child.answered
             hint = "; does the program flush its output?" if never_answered else ""
-            played = Played(failures={max(game, 0): str(loss) + hint})
+            played = Games(chunk, failed={max(game, 0): str(loss) + hint})
         self._pass_on_output(child, played)
-        if lost or (played.failures and self._startup):
+        if lost or (played.failed and self._startup):
             self._end_child()
         return played
 
@@ -148,10 +150,10 @@ class Isolated:
                 self._child.end()
             self._child = None
 
-    def _pass_on_output(self, child: _Child, played: Played) -> None:
+    def _pass_on_output(self, child: _Child, played: Games) -> None:
         if self._spec.echo:
             if output := child.take_output(MAX_OUTPUT // 32):
                 print(output, file=sys.stderr)
-        elif output := child.take_output(_SHOWN_OUTPUT if played.failures else 0):
-            for game in played.failures:
-                played.failures[game] += OUTPUT_HEADING + output
+        elif output := child.take_output(_SHOWN_OUTPUT if played.failed else 0):
+            for game in played.failed:
+                played.failed[game] += OUTPUT_HEADING + output

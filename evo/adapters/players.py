@@ -4,9 +4,10 @@ import socket
 import threading
 from dataclasses import dataclass, field
 
-from evo.adapters.chunk import Chunk, Played, Player
+from evo.adapters.player import Player
 from evo.adapters.spec import GameSpec
 from evo.core.errors import RunError
+from evo.problem.table import Games, Request
 
 
 @dataclass
@@ -32,8 +33,8 @@ def name_host(name: str) -> None:
     _host = name
 
 
-def play_chunk(spec: GameSpec, chunk: Chunk) -> Played:
-    """Play on an idle player of this game, opening one if there is none."""
+def play_chunk(spec: GameSpec, chunk: Request) -> tuple[Games, str]:
+    """Play on an idle player of this game, opening one if there is none. Also give the host."""
     with _LOCK:
         if spec.key not in _PLAYERS:  # nobody tells a user's pool that its last run has ended
             for other in _PLAYERS.values():
@@ -45,11 +46,10 @@ def play_chunk(spec: GameSpec, chunk: Chunk) -> Played:
         player = players.idle.pop() if players.idle else _open(spec)
         players.busy.append(player)
     played = player.play(chunk)
-    played.host = _host
     with _LOCK:
         players.busy.remove(player)
         players.idle.append(player)
-    return played
+    return played, _host
 
 
 def close_players(spec: GameSpec) -> None:

@@ -9,10 +9,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from evo.adapters.chunk import Player
 from evo.adapters.digests import digest
 from evo.adapters.finding import find_game, takes_batches
 from evo.adapters.functions import Batched, OneByOne
+from evo.adapters.player import Player
 from evo.adapters.programs import Lasting, OncePerGame
 from evo.core.errors import InputError, RunError
 

@@ -5,11 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
-from evo.api.jobs import GameLike, Where, config_for, continuing, do_work, plain, reference
+from evo.api.arguments import GameLike, Keywords, Where, config_at, config_of, do_work, plain
 from evo.api.result import Result
 from evo.comparison.comparing import run_comparison
-from evo.config import Source, build_config
-from evo.jobs.evaluation import run_evaluation, with_values
+from evo.jobs.evaluation import answer_in, from_answer, run_evaluation, with_values
 from evo.jobs.tuning import run_search
 
 
@@ -18,34 +17,38 @@ def tune(
     parameters: Mapping[str, Mapping[str, Any]],
     objective: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     budget: int | None = None,
-    *,
-    tuner: str | Mapping[str, Any] | None = None,
-    fixed: Mapping[str, Any] | None = None,
-    test_games: int | None = None,
-    seed: int | None = None,
-    time_limit: float | str | None = None,
-    timeout: float | str | None = None,
-    failures: Mapping[str, Any] | None = None,
-    **where: Unpack[Where],
+    **keywords: Unpack[Keywords],
 ) -> Result:
     """Tune `play`: a function, a module, or whatever a config's `game` may be.
 
     The other arguments are the config keys of the same names. Raises `InputError` for bad input
     and `RunError` when a game fails; the games played until then are kept for `resume=True`.
     """
-    written: dict[str, Any] = {"parameters": parameters, "objective": objective, "tuner": tuner}
-    written |= {"budget": budget}
-    written |= {"fixed": fixed, "test_games": test_games, "seed": seed, "failures": failures}
-    written |= {"time_limit": time_limit, "timeout": timeout, "game": reference(play)}
-    config = continuing(build_config(plain(written), Source("tune"), Path.cwd()), where)
-    return do_work(partial(run_search, config, function=play if callable(play) else None), where)
+    given = {"parameters": parameters, "objective": objective, "budget": budget, **keywords}
+    return _on_game(run_search, "tune", play, given)
+
+
+def compare_tuners(
+    play: GameLike,
+    parameters: Mapping[str, Mapping[str, Any]],
+    objective: Mapping[str, Any] | None = None,
+    budget: int | None = None,
+    *,
+    tuners: Sequence[Any] | Mapping[str, Any],
+    repeats: int | None = None,
+    **keywords: Unpack[Keywords],
+) -> Result:
+    """Compare `tuners` on `play`. The arguments are `evo.tune`'s, and the config's keys."""
+    given = {"parameters": parameters, "objective": objective, "budget": budget, **keywords}
+    given |= {"tuners": tuners, "repeats": repeats}
+    return _on_game(run_comparison, "compare_tuners", play, given)
 
 
 def run_config(
     config: Path | str, changes: Mapping[str, Any] | None = None, **where: Unpack[Where]
 ) -> Result:
     """Do what `evo.run` does. `changes` are its `--set`s: `{"tuner.population": 20}`."""
-    return do_work(partial(run_search, config_for(config, changes, where)), where)
+    return do_work(run_search, config_at(config, changes), where)
 
 
 def evaluate_config(
@@ -55,37 +58,19 @@ def evaluate_config(
     at: Mapping[str, Any] | None = None,
     **where: Unpack[Where],
 ) -> Result:
-    """Do what `evo.evaluate` does. `at` gives values for every setting."""
-    settled = with_values(config_for(config, changes, where), plain(at or {}))
-    return do_work(partial(run_evaluation, settled), where)
-
-
-def compare_tuners(
-    play: GameLike,
-    parameters: Mapping[str, Mapping[str, Any]],
-    objective: Mapping[str, Any] | None = None,
-    budget: int | None = None,
-    *,
-    tuners: Sequence[str] | Mapping[str, str | Mapping[str, Any]],
-    repeats: int | None = None,
-    fixed: Mapping[str, Any] | None = None,
-    test_games: int | None = None,
-    seed: int | None = None,
-    timeout: float | str | None = None,
-    failures: Mapping[str, Any] | None = None,
-    **where: Unpack[Where],
-) -> Result:
-    """Compare `tuners` on `play`. The arguments are `evo.tune`'s, and the config's keys."""
-    written: dict[str, Any] = {"game": reference(play), "parameters": parameters, "fixed": fixed}
-    written |= {"objective": objective, "budget": budget, "tuners": tuners, "repeats": repeats}
-    written |= {"test_games": test_games, "seed": seed, "timeout": timeout, "failures": failures}
-    config = build_config(plain(written), Source("compare_tuners"), Path.cwd())
-    work = partial(run_comparison, config, function=play if callable(play) else None)
-    return do_work(work, where)
+    """Do what `evo.evaluate` does, on a config or a run's folder. `at` is for every setting."""
+    started = from_answer(config_at(config, changes), answer_in(Path(config)))
+    return do_work(run_evaluation, with_values(started, plain(at or {})), where)
 
 
 def compare_config(
     config: Path | str, changes: Mapping[str, Any] | None = None, **where: Unpack[Where]
 ) -> Result:
     """Do what `evo.compare` does. `changes` are its `--set`s: `{"repeats": 40}`."""
-    return do_work(partial(run_comparison, config_for(config, changes, where)), where)
+    return do_work(run_comparison, config_at(config, changes), where)
+
+
+def _on_game(work: Any, name: str, play: GameLike, given: dict[str, Any]) -> Result:
+    where: Any = {key: given.pop(key) for key in Where.__annotations__ if key in given}
+    config = config_of({"game": play, **given}, name)
+    return do_work(partial(work, function=play if callable(play) else None), config, where)

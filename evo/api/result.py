@@ -1,16 +1,32 @@
 """What the Python functions return."""
 
+import io
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from evo.api.dataframe import dataframe
 from evo.comparison.tables import comparison_text
+from evo.problem.table import Games, Table
 from evo.stats.intervals import Estimate
 from evo.storage import Run
+from evo.storage.lines import LOG, PENDING, LineReader
+from evo.storage.log import Log
 from evo.study.summary import evaluation_text, run_text
 
 
 class Result(Run):
-    """A folder, with the fields of its `result.json` as attributes and as keys."""
+    """A folder as it was when it was read, with the fields of `result.json` as attributes and keys.
+
+    It is a value: it stays the same if the folder is extended, moved or deleted.
+    """
+
+    def __init__(self, folder: Path | str) -> None:
+        super().__init__(folder)
+        _ = self.config
+        log = self.folder / LOG
+        self._table = Log(self.folder).table if (self.folder / PENDING).exists() else None
+        self._log = log.read_bytes() if log.exists() else b""
 
     @property
     def best(self) -> dict[str, Any]:
@@ -30,6 +46,13 @@ class Result(Run):
     def to_dict(self) -> dict[str, Any]:
         """All of `result.json`."""
         return self.finished_result()
+
+    def to_dataframe(self) -> Any:
+        """Every finished game, one to a row, as a pandas DataFrame."""
+        return dataframe((self._table or Table(self._blocks())).blocks)
+
+    def _blocks(self) -> Iterator[Games]:
+        return LineReader(self.folder / LOG).read_from(io.BytesIO(self._log))
 
     def __getitem__(self, field: str) -> Any:
         return self.finished_result()[field]

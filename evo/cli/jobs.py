@@ -17,20 +17,24 @@ from evo.execution.pool import Resources
 from evo.jobs.progress import showing_progress
 from evo.jobs.workspace import Job
 from evo.storage import Run
-from evo.storage.run import CONFIG
+from evo.storage.run import CONFIG, config_file
 
 
 def config_from(args: Namespace, more: Mapping[str, Any] | None = None) -> Config:
-    """The config of the file or the resumed folder, changed by `--set`, `--seed` and `more`."""
+    """The config of the file or the resumed folder."""
     if (args.config is None) == (args.resume is None):
         raise InputError("give either a config file or --resume DIR; see --help")
     if args.resume and args.out:
         raise InputError("a resumed run stays in its folder; remove --out")
+    return changed_config(Run(args.resume).folder if args.resume else args.config, args, more)
+
+
+def changed_config(path: Path, args: Namespace, more: Mapping[str, Any] | None = None) -> Config:
+    """The config of a file or a run's folder, changed by `--set`, `--seed` and `more`."""
     changes = dict(parse_assignment(text, "--set") for text in args.set)
     given = {"seed": args.seed, **(more or {})}
     changes |= {key: value for key, value in given.items() if value is not None}
-    path = args.resume or args.config
-    return load_config(Run(path).folder / CONFIG if args.resume or path.is_dir() else path, changes)
+    return load_config(config_file(path), changes)
 
 
 def do_job(

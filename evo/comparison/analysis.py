@@ -13,10 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from evo.comparison.ledger import Finished
+from evo.comparison.runs import Finished
 from evo.core.arrays import Floats
 from evo.problem.objective import Objective
-from evo.problem.space import rows
 from evo.stats.intervals import holm, t_quantile, two_sided_p
 from evo.study.verdict import pseudo_values
 
@@ -123,7 +122,7 @@ def _describe(runs: Sequence[Finished], objective: Objective) -> dict[str, Any]:
         "curve": curve,
         "runs": [
             {key: run.summary[key] for key in ("repeat", "seed", "games")}
-            | {"best": rows(run.test.request.values)[-1]}
+            | {"best": run.test.request.settings()[-1]}
             | {"tested": tested, "claimed": run.summary["claimed"][-1]}
             for run, tested in zip(runs, final.mean(axis=1).tolist(), strict=True)
         ],

@@ -1,11 +1,9 @@
 """A whole comparison: check the config, make the runs that are missing, and write the result."""
 
 import hashlib
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, Future
-from functools import partial
-from os.path import relpath
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -14,22 +12,27 @@ from evo.adapters.digests import digest
 from evo.adapters.game import Game
 from evo.adapters.revision import local_code
 from evo.comparison.analysis import analyse
-from evo.comparison.ledger import Finished, Ledger
+from evo.comparison.runs import RUNS, ComparedStudy, Finished, budgets, finished_runs
 from evo.comparison.tables import comparison_csv
-from evo.comparison.trial import Outcome, Trial, budgets, play_trial
-from evo.comparison.workers import trial_pool
 from evo.config import Config
-from evo.core.errors import RunError
 from evo.core.modules import import_file, split_reference
-from evo.execution.pool import Pool
-from evo.jobs.recorder import LogMismatch
-from evo.jobs.resuming import recheck
+from evo.execution.dispatcher import GameFailure
+from evo.jobs.loop import play_out
+from evo.jobs.recheck import recheck
 from evo.jobs.workspace import Job, Workspace, open_workspace
+from evo.problem.objective import Objective
+from evo.problem.table import Table
 from evo.storage import Run
-from evo.storage.run import LOG
-from evo.study.loop import Loop
+from evo.storage.files import locked, read_json
+from evo.storage.journal import Journal
+from evo.storage.lines import LOG, fields_of, line
+from evo.storage.log import Log
+from evo.storage.run import INFO
 from evo.study.plan import Plan
-from evo.tuners import BUILT_IN
+from evo.study.resuming import LogMismatch, open_journal
+from evo.study.schedule import Schedule
+from evo.study.study import Study
+from evo.study.warm_start import WarmStart
 
 TABLE = "comparison.csv"
 MAX_TUNERS = 100
@@ -40,40 +43,33 @@ def run_comparison(config: Config, job: Job, function: Callable[..., Any] | None
     """Compare the config's `tuners` on its game, or on `function` in its place."""
     plans = _plans(config)
     config = _completed(config, plans)
+    identities = {label: _identity(plan) for label, plan in plans.items()}
     game = Game.find(config, function)
     game.check_space()
-    for plan in plans.values():
-        Loop(plan, config.seed)  # so that a tuner refuses before any other has played
-    trials = [
-        Trial(label, repeat, trial_seed(config.seed, label, repeat))
+    for plan in plans.values():  # so that a tuner refuses before any other has played
+        Study(plan, Table(), WarmStart()).advance()
+    names: list[dict[str, Any]] = [
+        {"label": label, "repeat": repeat, "seed": run_seed(config.seed, label, repeat)}
+        | {"identity": identity}
         for repeat in range(config.repeats)
-        for label in plans
+        for label, identity in identities.items()
     ]
-    identities = {label: _identity(plan) for label, plan in plans.items()}
-    earlier = Run(job.out).info.get("revision") if job.resume and job.out else None
-    with open_workspace("compare", config, game, job) as workspace:
-        ledger = Ledger(workspace.journal)
-        _check_runs(ledger, identities, job.trust_log)
-        if earlier not in (None, workspace.journal.info["revision"]) and not job.trust_log:
-            for folder in ledger.unfinished_folders()[:1]:
-                recheck(folder, workspace.dispatcher, ["its files"])
-        missing = [ledger.resumed(trial) for trial in trials if trial.seed not in ledger.finished]
-        job.progress.expect(sum(_most_games(plans[trial.label]) for trial in missing))
-        with trial_pool(workspace.dispatcher.pool, len(missing)) as pool:
-            task = partial(play_trial, pool.spec, config, workspace.dispatcher.in_blocks)
-            for outcome in _outcomes(pool, task, missing):
-                workspace.dispatcher.hosts.update(outcome.hosts)
-                ledger.enter(outcome, identities[outcome.trial.label])
-                job.progress.advance("runs", outcome.hosts.total())
+    with open_workspace("compare", game, job) as workspace:
+        folder = workspace.journal.folder
+        finished = finished_runs(folder)
+        _check_runs(folder, finished, identities, job.trust_log)
+        for log in sorted(folder.glob("*/*/*.jsonl"))[:1] if workspace.changed else []:
+            recheck(Log(log.parent).table, workspace.dispatcher, workspace.changed)
+        workspace.begin()
+        _play(workspace, game, [each for each in names if each["seed"] not in finished], finished)
         runs = {
-            label: [ledger.finished[trial.seed] for trial in trials if trial.label == label]
-            for label in plans
+            label: [finished[n["seed"]] for n in names if n["label"] == label] for label in plans
         }
-        _finish(workspace, ledger, next(iter(plans.values())), runs)
-    return Run(workspace.journal.folder)
+        _finish(workspace.journal, runs, finished)
+    return Run(folder)
 
 
-def trial_seed(seed: int, label: str, repeat: int) -> int:
+def run_seed(seed: int, label: str, repeat: int) -> int:
     """A run's seed. Labels get independent ones, and adding a label changes no other's."""
     digest = hashlib.sha256(repr((seed, label, repeat)).encode()).digest()
     return int.from_bytes(digest[:6])
@@ -100,24 +96,23 @@ def _plans(config: Config) -> dict[str, Plan]:
 
 
 def _completed(config: Config, plans: Mapping[str, Plan]) -> Config:
-    """`config` with every default filled in, and with the tuners' files among those it needs."""
+    """`config` with every default filled in."""
     filled = next(iter(plans.values())).config
-    files = [relpath(f, config.folder) for plan in plans.values() for f in _tuner_files(plan)]
     return config.model_copy(
         update={
             "objective": filled.objective,
             "test_games": filled.test_games,
             "tuners": {label: plan.config.tuner for label, plan in plans.items()},
-            "files": list(dict.fromkeys([*config.files, *files])),
         }
     )
 
 
 def _tuner_files(plan: Plan) -> list[Path]:
-    if plan.options.name in BUILT_IN:
-        return []
-    module = import_file(plan.config.folder / split_reference(plan.options.name)[0])
-    return sorted(set(local_code(module, plan.config.folder)))
+    """The user's files that the tuner's section names, and the neighbours that they import."""
+    folder = plan.config.folder
+    named = [folder / split_reference(v)[0] for v in plan.config.tuner.values() if type(v) is str]
+    modules = [import_file(file) for file in named if file.suffix == ".py" and file.is_file()]
+    return sorted({file for module in modules for file in local_code(module, folder)})
 
 
 def _identity(plan: Plan) -> dict[str, Any]:
@@ -127,14 +122,17 @@ def _identity(plan: Plan) -> dict[str, Any]:
     return sizes | {"tuner": plan.config.tuner, "code": code}
 
 
-def _check_runs(ledger: Ledger, identities: Mapping[str, Any], trust_code: bool) -> None:
-    for run in ledger.finished.values():
-        label, then = run.summary["label"], run.summary["identity"]
+def _check_runs(
+    folder: Path, finished: Mapping[int, Finished], identities: Mapping[str, Any], trust_code: bool
+) -> None:
+    begun = [read_json(info).get("comparison") for info in folder.glob(f"{RUNS}/*/{INFO}")]
+    for summary in filter(None, [*(run.summary for run in finished.values()), *begun]):
+        label, then = summary["label"], summary["identity"]
         now = identities.get(label, then)
         for key in ("budget", "test_games"):
             if then[key] != now[key]:
                 raise LogMismatch(f"{key} was {then[key]}, and is now {now[key]}.")
-        if then["tuner"] != now["tuner"]:
+        if _given(then["tuner"]) != _given(now["tuner"]):
             raise LogMismatch(f"tuners.{label} was {then['tuner']}; give the new one a new label.")
         if then["code"] != now["code"] and not trust_code:
             raise LogMismatch(
@@ -143,43 +141,64 @@ def _check_runs(ledger: Ledger, identities: Mapping[str, Any], trust_code: bool)
             )
 
 
-def _most_games(plan: Plan) -> int:
-    assert plan.config.budget
-    stages = budgets(plan.config.budget)
-    races = sum(budget - (plan.search_games(budget) or 0) for budget in stages)
-    return (plan.search_games(plan.config.budget) or 0) + races + len(stages) * plan.test_games
+def _given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
 
 
-def _outcomes(
-    pool: Pool, task: Callable[[Trial], Outcome], trials: Sequence[Trial]
-) -> Iterator[Outcome]:
-    """Keep the workers busy until every trial is finished. A failed one is given, then raised."""
-    waiting = deque(trials)
-    running: set[Future[Outcome]] = set()
+def _play(
+    workspace: Workspace, game: Game, missing: list[dict[str, Any]], finished: dict[int, Finished]
+) -> None:
+    """Make the missing runs, and add them to `finished`."""
+    journal, dispatcher = workspace.journal, workspace.dispatcher
+    active: dict[ComparedStudy, ExitStack] = {}
+    config, before = journal.config, dispatcher.hosts.total()
+    assert config.budget
+    assert config.test_games
+    total = len(missing) * (config.budget + len(budgets(config.budget)) * config.test_games)
+
+    def studies() -> Iterator[tuple[Schedule, Journal]]:
+        for names in missing:
+            journal.begin()
+            own = {"tuner": config.tuners[names["label"]], "tuners": {}, "horizon": config.budget}
+            own |= {"seed": names["seed"], "test_seed": test_seed}
+            (folder := journal.folder / RUNS / str(names["seed"])).mkdir(
+                parents=True, exist_ok=True
+            )
+            recorded = open_journal("run", folder, config.model_copy(update=own))
+            recorded.info["revision"] = game.stamp
+            active[study := ComparedStudy(recorded, game.defaults, names)] = ExitStack()
+            active[study].enter_context(locked(folder))
+            yield study, recorded
+
+    def take_stock() -> None:
+        for study in [study for study in active if study.done]:
+            finished[study.summary["seed"]] = study.result
+            active.pop(study).close()
+        journal.save(now=False)
+        workspace.job.progress.update("runs", dispatcher.hosts.total() - before, total)
+
+    test_seed = config.seed if config.test_seed is None else config.test_seed
     try:
-        while waiting or running:
-            while waiting and len(running) < pool.workers:
-                running.add(pool.submit(partial(task, waiting.popleft())))
-            for future in pool.wait(running, timeout=0.5):
-                running.remove(future)
-                yield (outcome := future.result())
-                trial = outcome.trial
-                if outcome.error:
-                    outcome.error.add_note(f"This was run {trial.repeat + 1} of {trial.label}.")
-                    raise outcome.error
-                if not outcome.test:
-                    waiting.appendleft(trial)
-    except BrokenExecutor as error:
-        raise RunError(f"a worker was lost in the middle of a run: {error}") from error
+        play_out(studies(), dispatcher, take_stock)
+        take_stock()
+    except GameFailure as failure:
+        for study in (study for study in active if study is failure.schedule):
+            failure.add_note(
+                f"This was run {study.summary['repeat'] + 1} of {study.summary['label']}."
+            )
+        raise
     finally:
-        for future in running:
-            future.cancel()
+        for lock in active.values():
+            lock.close()
+        with suppress(OSError):
+            journal.save()
 
 
 def _finish(
-    workspace: Workspace, ledger: Ledger, plan: Plan, runs: Mapping[str, Sequence[Finished]]
+    journal: Journal, runs: Mapping[str, Sequence[Finished]], finished: Mapping[int, Finished]
 ) -> None:
-    config, goal = plan.config, plan.objective.goals[0]
+    config, objective = journal.config, Objective(journal.config.objective)
+    goal = objective.goals[0]
     failed = [run.summary["failures"] for each in runs.values() for run in each]
     reasons = sum((Counter(each["reasons"]) for each in failed), Counter[str]())
     failures = {key: sum(each[key] for each in failed) for key in ("scored", "retried")}
@@ -188,12 +207,14 @@ def _finish(
         "sign": int(goal.sign),
         "budget": config.budget,
     }
-    result |= {"repeats": config.repeats, "test_games": plan.test_games}
-    result |= analyse(runs, plan.objective)
+    result |= {"repeats": config.repeats, "test_games": config.test_games}
+    result |= analyse(runs, objective)
     result |= {"failures": failures | {"reasons": dict(reasons.most_common(5))}}
-    seconds = workspace.journal.info["tuner_seconds"] = {
+    seconds = journal.info["tuner_seconds"] = {
         label: {key: round(median(run.summary[key] for run in each), 4) for key in ("run", "own")}
         for label, each in runs.items()
     }
-    files = {TABLE: comparison_csv(result, seconds), LOG: ledger.ordered_log()}
-    workspace.journal.finish(result, files)
+    tests = Table(finished[seed].test for seed in sorted(finished))
+    log = b"".join(line(fields_of(test)) for test in tests.blocks)
+    files = {TABLE: comparison_csv(result, seconds), LOG: log}
+    journal.finish(result, files)

@@ -12,8 +12,13 @@ from evo.core.errors import InputError, suggest
 
 _USER_NAMED = {"fixed", "parameters", "tuners", "settings", "sweep"}  # letter case counts in these
 
+Objects = Mapping[str, Any]
+"""Classes and functions that were passed in Python, by the text that stands for each."""
 
-def load_config(path: Path | str, changes: Mapping[str, Any] | None = None) -> Config:
+
+def load_config(
+    path: Path | str, changes: Mapping[str, Any] | None = None, objects: Objects | None = None
+) -> Config:
     """Read a config. `changes` maps dotted keys to new values; None removes a key."""
     file = find_config(Path(path))
     try:
@@ -28,15 +33,23 @@ def load_config(path: Path | str, changes: Mapping[str, Any] | None = None) -> C
     for dotted, value in (changes or {}).items():
         flags[tuple(dotted.split("."))] = f"{dotted} changed"
         written = _changed(written, dotted.split("."), value)
-    return build_config(written, Source(str(path), lines, flags), file.absolute().parent)
+    stored = file.with_name("run.json").exists()
+    source = Source(str(path), lines, flags)
+    return build_config(written, source, file.absolute().parent, objects, stored)
 
 
-def build_config(written: Mapping[str, Any], source: Source, folder: Path) -> Config:
+def build_config(
+    written: Mapping[str, Any],
+    source: Source,
+    folder: Path,
+    objects: Objects | None = None,
+    stored: bool = False,
+) -> Config:
     """Validate plain data as a config whose paths are relative to `folder`."""
     given = {key: value for key, value in written.items() if value is not None}
-    config = source.validate(Config, given)
+    config = source.validate(Config, given, stored=stored)
     config = config.model_copy(update={"folder": (folder / config.folder).resolve()})
-    config._source = source
+    config._source, config._objects = source, objects or {}
     return config
 
 

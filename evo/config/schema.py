@@ -20,13 +20,16 @@ from pydantic import (
 )
 
 from evo.config.source import Source
-from evo.core.errors import suggest
+from evo.core.arrays import column_of
+from evo.core.errors import InputError, suggest
+from evo.core.modules import find_object
 from evo.core.section import MAX_GAMES, Count, Integer, Real, Section, lookup, refuse
 from evo.problem.objective import Goal, Objective
 from evo.problem.parameters import Parameter, parse_parameter
 
 MAX_PARAMETERS = 1_000
 MAX_SWEEP_POINTS = 200
+USUAL_PARALLEL, MAX_PARALLEL = 16, 10_000
 FUNCTION_PREFIX = "<function "
 """How the `game` of a stored config starts when the game was passed to `evo.tune`."""
 
@@ -39,7 +42,8 @@ def _seconds(written: Any) -> Any:
 
 
 Seconds = Annotated[Real, Field(gt=0), BeforeValidator(_seconds)]
-Games = Annotated[Integer, Field(ge=1, le=MAX_GAMES)]
+Seed = Annotated[Integer, Field(ge=0, lt=2**63)]
+GameCount = Annotated[Integer, Field(ge=1, le=MAX_GAMES)]
 Values = dict[str, JsonValue]
 
 
@@ -103,6 +107,10 @@ def _goals(written: Any) -> Any:
     return written if isinstance(written, list | tuple) else [written]
 
 
+def _folders(written: Any) -> Any:
+    return [written] if isinstance(written, str) else written
+
+
 def _tuner(written: Any) -> Any:
     if isinstance(written, str):
         return {"name": written}
@@ -147,7 +155,8 @@ Swept = Annotated[list[JsonValue], Field(min_length=1, max_length=MAX_SWEEP_POIN
 class Config(Section):
     """What the user asked for. Reading one runs no game and no tuner."""
 
-    game: Annotated[str | Program, BeforeValidator(_game)]
+    game: Annotated[str | Program | None, BeforeValidator(_game)] = None
+    """None in a study whose games the user plays."""
     folder: Path = Path()
     """What paths are relative to. Absolute, once the config is loaded."""
     files: list[str] = []
@@ -158,12 +167,16 @@ class Config(Section):
     ] = {}
     objective: Annotated[list[Goal], BeforeValidator(_goals)] = []
     tuner: TunerSection = {"name": "auto"}
-    budget: Games | None = None
-    horizon: Games | None = None
+    budget: GameCount | None = None
+    horizon: GameCount | None = None
     """The budget that the tuner plans for. It stays as it was when a run is extended."""
     time_limit: Seconds | None = None
     test_games: Count | None = None
-    seed: Annotated[Integer, Field(ge=0, lt=2**63)] = 1
+    seed: Seed = 1
+    test_seed: Seed | None = None
+    warm_start: Annotated[list[str], Field(max_length=1000), BeforeValidator(_folders)] = []
+    parallel: Annotated[Integer, Field(ge=1, le=MAX_PARALLEL)] | None = None
+    asynchronous: bool = False
     timeout: Seconds | None = None
     failures: Failures = Field(default_factory=Failures)
     tuners: Annotated[dict[str, TunerSection], BeforeValidator(_labelled)] = {}
@@ -175,13 +188,42 @@ class Config(Section):
     sweep: Annotated[dict[str, Swept], Field(max_length=2), BeforeValidator(_sweep)] = {}
 
     _source: Source = PrivateAttr(Source("config"))
+    _objects: Mapping[str, Any] = PrivateAttr({})
 
     @property
     def source(self) -> Source:
         return self._source
 
+    @property
+    def game_text(self) -> str:
+        if isinstance(self.game, Program):
+            return shlex.join(self.game.command)
+        return self.game or "played by you, through ask and tell"
+
+    @property
+    def objects(self) -> Mapping[str, Any]:
+        return self._objects
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """Each parameter's `default`, where it has one."""
+        return {name: p.default for name, p in self.parameters.items() if p.default is not None}
+
+    def find(self, reference: str) -> Any:
+        """The class or function that a tuner's section names: in a file, or passed in Python."""
+        if reference in self._objects:
+            return self._objects[reference]
+        if reference.startswith("<"):
+            raise InputError(f"{reference} was passed in Python, so pass it there again")
+        return find_object(reference, self.folder)
+
+    def with_parallel(self, workers: int) -> "Config":
+        """This config, with `parallel` filled in for so many workers."""
+        return self.model_copy(update={"parallel": self.parallel or max(USUAL_PARALLEL, workers)})
+
     @model_validator(mode="after")
-    def _check_parameters(self) -> Self:
+    def _check_parameters(self, info: ValidationInfo) -> Self:
+        is_stored = (info.context or {}).get("stored")
         for name, parameter in self.parameters.items():
             if name in self.fixed:
                 refuse(("fixed", name), "this value is also in parameters; keep one of the two")
@@ -192,7 +234,8 @@ class Config(Section):
                 if not self.parameters[other].levels:
                     refuse(at, "a condition needs a choice, a bool or an int, not a float")
                 for value in wanted:
-                    if not self.parameters[other].allows(value):
+                    # Format 1 allowed a value between two steps, and its folders must still open.
+                    if not (is_stored or self.parameters[other].takes(column_of([value]))[0]):
                         refuse(at, f"{other} is never {value!r}; use one of its values")
         try:
             TopologicalSorter({name: p.when for name, p in self.parameters.items()}).prepare()
@@ -221,6 +264,8 @@ class Config(Section):
         for parameter in data["parameters"].values():
             if not parameter["when"]:
                 del parameter["when"]
+        if not self.asynchronous:
+            del data["asynchronous"]
         if not self.tuners:
             del data["repeats"]
         return {key: value for key, value in data.items() if value not in ({}, [])}

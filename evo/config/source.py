@@ -25,10 +25,10 @@ class Source:
         dotted = ".".join(map(str, key))
         return InputError(": ".join(filter(None, [self._place(key), dotted, problem])))
 
-    def validate(self, model: type[Model], written: Any, at: Key = ()) -> Model:
+    def validate(self, model: type[Model], written: Any, at: Key = (), **context: Any) -> Model:
         """`written`, which sits at `at` in the config, as a `model`."""
         try:
-            return model.model_validate(written)
+            return model.model_validate(written, context=context)
         except ValidationError as errors:
             first = errors.errors()[0]
             key = (*at, *first["loc"], *first.get("ctx", {}).get("path", ()))

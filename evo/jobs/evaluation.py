@@ -3,26 +3,33 @@
 import difflib
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from evo.adapters.game import Game
 from evo.config import Config, Failures
+from evo.core.arrays import Ints, Metrics
 from evo.core.errors import InputError, suggest
 from evo.execution.dispatcher import Dispatcher
 from evo.execution.pool import Resources, open_pool
-from evo.jobs.recorder import Recorder
 from evo.jobs.workspace import Job, open_workspace
+from evo.problem.objective import Objective
 from evo.problem.parameters import Choice
 from evo.problem.seeds import Seeds
+from evo.problem.table import Request
 from evo.stats.intervals import estimates, holm, paired_difference
-from evo.storage import Record, Request, Run
+from evo.storage import Run
 from evo.storage.files import csv_text
+from evo.storage.journal import Journal
 from evo.study.plan import complete
+from evo.study.schedule import Schedule, Steps, wait_for
+from evo.study.verdict import failure_counts
 
 DEFAULT_GAMES = 200
 MAX_SETTINGS = 10_000
+PAST_WARM_STARTS = 2**28  # seeds to skip, as earlier test games have informed such a run
 TRIALS = "trials.csv"
 
 Values = dict[str, Any]
@@ -37,8 +44,15 @@ def with_values(config: Config, values: Mapping[str, Any]) -> Config:
     return config.model_copy(update={"settings": changed})
 
 
+def answer_in(source: Path | None) -> Values:
+    """The answer of the run in this folder; nothing if `source` is no folder, or has none."""
+    return Run(source).finished_result().get("best", {}) if source and source.is_dir() else {}
+
+
 def from_answer(config: Config, best: Mapping[str, Any]) -> Config:
     """`config` with a run's answer as a setting, and as the start of each of its other ones."""
+    if not best:
+        return config
     settings = {"best": {}, **config.settings} if config.settings else {"default": {}}
     changed = {label: {**best, **given} for label, given in settings.items()}
     return config.model_copy(update={"settings": changed})
@@ -49,25 +63,43 @@ def run_evaluation(config: Config, job: Job, function: Callable[..., Any] | None
     config = config.model_copy(update={"test_games": config.test_games or DEFAULT_GAMES})
     game = Game.find(config, function)
     settings = _settings(config, game)
-    assert config.test_games
-    seeds = Seeds(config.seed).shared("test", 1, config.test_games)
-    with open_workspace("evaluate", config, game, job) as workspace:
-        job.progress.expect(len(settings) * config.test_games)
-        records = {
-            label: workspace.recorder.play_all(_request(config, number, values, seeds))
-            for number, (label, values) in enumerate(settings.items())
-        }
+    with open_workspace("evaluate", game, job) as workspace:
+        workspace.complete(_Evaluation(workspace.journal, settings, workspace.dispatcher.idle))
+    return Run(workspace.journal.folder)
+
+
+class _Evaluation(Schedule):
+    """A block for each setting. The next is added when the workers are about to need it."""
+
+    def __init__(self, journal: Journal, settings: dict[str, Values], workers: int) -> None:
+        super().__init__(journal.log.table)
+        self._journal, self._settings, self._workers = journal, settings, workers
+
+    def steps(self) -> Steps:
+        config, settings, table = self._journal.config, self._settings, self.table
+        assert config.test_games
+        skip = PAST_WARM_STARTS if config.warm_start else 0
+        seeds = Seeds(config.seed, skip, config.test_seed).shared("test", 1, config.test_games)
+        blocks = {}
+        for number, (label, values) in enumerate(settings.items()):
+            blocks[label] = table.provide(_request(config, number, values, seeds))
+            self.expected = len(table) + (len(settings) - number - 1) * seeds.size
+            while table.waiting > self._workers:
+                yield
+        yield from wait_for(table.open)
+        needed = Objective(config.objective).metrics
+        scores = {label: block.scores(0, needed) for label, block in blocks.items()}
         result: dict[str, Any] = {
             "settings": {
-                label: {"values": settings[label], "games": seeds.size, "metrics": _metrics(record)}
-                | ({"failed": len(record.failed)} if record.failed else {})
-                for label, record in records.items()
+                label: {"values": settings[label], "games": seeds.size}
+                | {"metrics": estimates(scores[label])}
+                | ({"failed": len(block.failed)} if block.failed else {})
+                for label, block in blocks.items()
             },
-            "differences": [] if config.sweep else _differences(records),
-            "failures": workspace.recorder.failures,
+            "differences": [] if config.sweep else _differences(scores),
+            "failures": failure_counts(list(blocks.values())),
         }
-        workspace.journal.finish(result, {TRIALS: _trials(settings, records)})
-    return Run(workspace.journal.folder)
+        self._journal.finish(result, {TRIALS: _trials(settings, seeds[0], scores)})
 
 
 def play_one_game(config: Config, values: Mapping[str, Any], seed: int) -> dict[str, Any]:
@@ -75,9 +107,9 @@ def play_one_game(config: Config, values: Mapping[str, Any], seed: int) -> dict[
     check_game_seed(seed)
     game, setting = one_setting(config, values)
     with open_pool(game, Resources(workers=1), echo=True) as pool:
-        request = _request(config, 0, setting, np.array([[seed]]))
-        record = Recorder(Dispatcher.of(game, pool)).play_all(request)
-    return {"settings": {"default": {"values": setting, "games": 1, "metrics": _metrics(record)}}}
+        played = Dispatcher(game, pool).play(_request(config, 0, setting, np.array([[seed]])))
+    metrics = estimates(played.scores(0, pool.spec.needed))
+    return {"settings": {"default": {"values": setting, "games": 1, "metrics": metrics}}}
 
 
 def check_game_seed(seed: int) -> None:
@@ -105,7 +137,9 @@ def _settings(config: Config, game: Game) -> dict[str, Values]:
             name = ", ".join([label, *words] if len(named) > 1 or not words else words)
             values = {key: _typed(config, key, value) for key, value in (given | swept).items()}
             _check_spelling(config, game, values, label)
-            settings[name] = complete(config, game, values, "give it a default, or use --at")
+            settings[name] = complete(
+                config, game.defaults, "give it a default, or use --at", values
+            )
             game.check(settings[name], ("sweep",) if swept else ("settings", label))
     return settings
 
@@ -147,15 +181,11 @@ def _request(config: Config, number: int, values: Values, seeds: Any) -> Request
     )
 
 
-def _metrics(record: Record) -> dict[str, Any]:
-    return estimates({name: values[0] for name, values in record.metrics.items()})
-
-
-def _differences(records: Mapping[str, Record]) -> list[dict[str, Any]]:
+def _differences(scores: Mapping[str, Metrics]) -> list[dict[str, Any]]:
     """Every pair of settings on every metric; `p` is corrected within each metric."""
     differences = []
-    for metric in _names(record.metrics for record in records.values()):
-        games = {label: r.metrics[metric][0] for label, r in records.items() if metric in r.metrics}
+    for metric in _names(scores.values()):
+        games = {label: metrics[metric] for label, metrics in scores.items() if metric in metrics}
         pairs: list[dict[str, Any]] = []
         for first, second in itertools.combinations(games, 2):
             both = np.isfinite(games[first]) & np.isfinite(games[second])
@@ -167,19 +197,16 @@ def _differences(records: Mapping[str, Record]) -> list[dict[str, Any]]:
     return differences
 
 
-def _trials(settings: Mapping[str, Values], records: Mapping[str, Record]) -> bytes:
-    names = _names(settings.values())
-    metrics = _names(record.metrics for record in records.values())
+def _trials(settings: Mapping[str, Values], seeds: Ints, scores: Mapping[str, Metrics]) -> bytes:
+    names, metrics = _names(settings.values()), _names(scores.values())
 
-    def trials(label: str, record: Record) -> Iterator[list[Any]]:
-        seeds, values = record.request.seeds, [settings[label].get(name) for name in names]
-        missing = np.full(seeds.shape, np.nan)
-        columns = [record.metrics.get(metric, missing)[0].tolist() for metric in metrics]
-        for seed, *scores in zip(seeds[0].tolist(), *columns, strict=True):
-            yield [label, *values, seed, *scores]
+    def trials(label: str) -> Iterator[list[Any]]:
+        values, missing = [settings[label].get(name) for name in names], np.full(len(seeds), np.nan)
+        columns = [scores[label].get(metric, missing).tolist() for metric in metrics]
+        for game in zip(seeds.tolist(), *columns, strict=True):
+            yield [label, *values, *game]
 
-    header = ["setting", *names, "seed", *metrics]
-    return csv_text(itertools.chain([header], *itertools.starmap(trials, records.items())))
+    return csv_text(itertools.chain([["setting", *names, "seed", *metrics]], *map(trials, scores)))
 
 
 def _names(mappings: Iterable[Mapping[str, Any]]) -> list[str]:

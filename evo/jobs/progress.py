@@ -11,13 +11,10 @@ LINE_EVERY = 10.0  # seconds
 
 
 class Progress:
-    """Counts games, and shows nothing."""
+    """Is told how far the work has come, and shows nothing."""
 
-    def expect(self, games: int | None) -> None:
-        """Set the number of games in all, if it is known."""
-
-    def advance(self, phase: str, games: int, replayed: bool = False) -> None:
-        """Count games that were just played, or `replayed` from the log."""
+    def update(self, phase: str, done: int, total: int | None) -> None:
+        """So many games are `done`. Those of the first call are from before this process."""
 
 
 class _Lines(Progress):
@@ -25,15 +22,13 @@ class _Lines(Progress):
 
     def __init__(self) -> None:
         self._total: int | None = None
+        self._before: int | None = None
         self._done = self._played = 0
         self._began = self._shown = time.monotonic()
 
-    def expect(self, games: int | None) -> None:
-        self._total = games
-
-    def advance(self, phase: str, games: int, replayed: bool = False) -> None:
-        self._done += games
-        self._played += 0 if replayed else games
+    def update(self, phase: str, done: int, total: int | None) -> None:
+        self._before = done if self._before is None else self._before
+        self._done, self._played, self._total = done, done - self._before, total
         self._show(phase)
 
     def _status(self) -> str:

@@ -5,25 +5,25 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from evo.adapters.game import Game
-from evo.config import Config
 from evo.core.errors import InputError
 from evo.execution.dispatcher import Dispatcher
 from evo.execution.pool import Resources, open_pool
+from evo.jobs.loop import play_out
 from evo.jobs.progress import Progress
-from evo.jobs.recorder import Recorder
-from evo.jobs.resuming import check_identity, identity, recheck
+from evo.jobs.recheck import changed_parts, recheck
 from evo.storage import Run
 from evo.storage.files import locked, new_folder
 from evo.storage.journal import Journal
+from evo.study.resuming import open_journal
+from evo.study.schedule import Schedule
 from evo.study.verdict import NoAnswer
 
 
 @dataclass
 class Job:
-    """Where and on what to work. None of it changes a result.
+    """Where and on what to work.
 
     Attributes:
         out: the folder, or None for a new one under `runs/`. It is filled in once it holds a run.
@@ -46,44 +46,57 @@ class Job:
 
 @dataclass(frozen=True)
 class Workspace:
+    """A locked folder, and the workers that fill it.
+
+    Attributes:
+        changed: the parts of the game that have changed since the folder was last written.
+    """
+
+    job: Job
     journal: Journal
     dispatcher: Dispatcher
-    recorder: Recorder
+    changed: list[str]
+
+    def begin(self) -> None:
+        """Call this once all is checked. From here on, the work can be resumed."""
+        if not self.job.resume:
+            self.journal.begin()
+        self.job.out, self.job.started = self.journal.folder, True
+
+    def complete(self, schedule: Schedule) -> None:
+        """Play all of a schedule whose table is the folder's."""
+        table = schedule.table
+
+        def show_progress() -> None:
+            phase = table.open[-1].request.phase if table.open else "test"
+            self.job.progress.update(phase, len(table) - table.unfinished, schedule.expected)
+
+        schedule.advance()  # a tuner may still refuse
+        self.begin()
+        play_out([(schedule, self.journal)], self.dispatcher, show_progress)
 
 
 @contextmanager
-def open_workspace(kind: str, config: Config, game: Game, job: Job) -> Iterator[Workspace]:
-    """Start the workers and lock the folder. A resumed one is checked against `config` first."""
-    revision = {"game": str(config.written()["game"]), **game.revision}
-    out = job.out and job.out.absolute()
+def open_workspace(kind: str, game: Game, job: Job) -> Iterator[Workspace]:
+    """Start the workers and lock the folder. A resumed one is checked against the config first."""
+    config, out = game.config, job.out and job.out.absolute()
     runs = Path.cwd() / "runs"  # the pool changes into the config's folder
     with ExitStack() as stack:
         if job.resume:
             assert out
-            folder = Run(out).folder
-            stack.enter_context(locked(folder))
-            earlier = _earlier(Run(folder), kind, config)
+            stack.enter_context(locked(Run(out).folder))
+            journal = open_journal(kind, Run(out).folder, config)
         pool = stack.enter_context(open_pool(game, job.resources))
         if not job.resume:
             folder = stack.enter_context(new_folder(out, runs / Path(config.source.name).stem))
-            earlier = {}
-        then = earlier.get("revision", revision)
-        changed = [part for part in then | revision if then.get(part) != revision.get(part)]
-        if changed and not job.trust_log:
-            recheck(folder, Dispatcher.of(game, pool), changed)
-        dispatcher = Dispatcher.of(game, pool)
-        dispatcher.hosts = Counter(earlier.get("hosts", {}))
-        info = {"kind": kind, "workers": pool.workers, "hosts": dispatcher.hosts}
-        info |= {"revision": revision, "identity": identity(config)}
-        journal = stack.enter_context(Journal(folder, config, earlier | info).closing())
-        if not job.resume:
-            journal.begin()
-        job.out, job.started = folder, True
-        yield Workspace(journal, dispatcher, Recorder(dispatcher, journal, job.progress))
-
-
-def _earlier(run: Run, kind: str, config: Config) -> dict[str, Any]:
-    if run.info.get("kind", kind) != kind:
-        raise InputError(f"{run.folder} was written by evo.{run.kind}; resume it with that")
-    check_identity(run.info.get("identity", identity(config)), identity(config))
-    return run.info
+            journal = open_journal(kind, folder, config)
+        if kind != "evaluate":
+            journal.config = journal.config.with_parallel(pool.workers)
+        changed = [] if job.trust_log else changed_parts(journal.info, game)
+        if changed:
+            recheck(journal.log.table, Dispatcher(game, pool), changed)
+        dispatcher = Dispatcher(game, pool)
+        dispatcher.hosts = Counter(journal.info["hosts"])
+        journal.info |= {"workers": pool.workers, "hosts": dispatcher.hosts}
+        journal.info["revision"] = game.stamp
+        yield Workspace(job, journal, dispatcher, changed)

@@ -82,7 +82,7 @@ class Draft:
             words = get_args(option.annotation) if get_origin(option.annotation) is Literal else ()
             choices = tuple(map(_text, (False, True) if option.annotation is bool else words))
             text = _text(given.get(name, default))
-            if name != "name":
+            if name not in ("name", "toolbox"):  # the form must not name code to run
                 fields.append(Field(("tuner", name), text, _text(default), choices))
         return fields
 

@@ -2,9 +2,9 @@
 
 import time
 
-from evo.storage import Record, Run
+from evo.storage import Run
 from evo.storage.history import History
-from evo.storage.run import LOG
+from evo.storage.lines import LOG, LineReader
 
 MOST_SECONDS = 0.1  # of reading at one go, so that the page stays responsive
 
@@ -18,26 +18,15 @@ class Follower:
 
     def __init__(self, run: Run) -> None:
         self.run, self.history, self.games = run, History(run.objective), 0
-        self._offset = 0
+        self._log = LineReader(run.folder / LOG)
 
     def advance(self) -> bool:
         """Read on; whether there was anything new."""
-        start, deadline = self._offset, time.monotonic() + MOST_SECONDS
-        if not (path := self.run.folder / LOG).exists():
-            return False
-        with path.open("rb") as log:
-            log.seek(start)
-            for line in log:
-                if not line.endswith(b"\n"):
-                    break
-                if not line.isspace():
-                    self._enter(Record.parse(line))
-                self._offset += len(line)
-                if time.monotonic() > deadline:
-                    break
-        return self._offset > start
-
-    def _enter(self, record: Record) -> None:
-        self.games += record.request.seeds.size
-        if record.request.phase == "search":
-            self.history.add(record.request.batch, self.run.objective.stack(record.metrics))
+        before, deadline = self.games, time.monotonic() + MOST_SECONDS
+        for block in self._log.read():
+            self.games += int(block.done.sum())
+            if block.request.phase == "search":
+                self.history.add(block)
+            if time.monotonic() > deadline:
+                break
+        return self.games > before

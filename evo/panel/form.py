@@ -69,9 +69,10 @@ class Form:
 
     def _describe(self, draft: Draft) -> None:
         config = draft.config
-        game = config.game if isinstance(config.game, str) else " ".join(config.game.command)
         fixed = f", with {values_text(config.fixed)}" if config.fixed else ""
-        ui.label(f"Game: {game}{fixed}").classes("text-sm text-gray-600 break-words w-full")
+        ui.label(f"Game: {config.game_text}{fixed}").classes(
+            "text-sm text-gray-600 break-words w-full"
+        )
 
     def _switch(self, draft: Draft, tuner: str, options: ui.element) -> None:
         draft.choose_tuner(tuner)

@@ -75,7 +75,7 @@ class Monitor:
         if run and run.kind == "run" and not self._follower:
             self._follower, self._state = Follower(run), None
         has_news = self._follower is not None and self._follower.advance()
-        state = (is_running, bool(run and run.result))
+        state = (is_running, bool(run and run.is_finished))
         if state != self._state:
             tell(self._problem, self._launcher.complaint() if is_ours else "")
         if has_news or state != self._state:
@@ -83,7 +83,7 @@ class Monitor:
             self._display(run, is_running)
 
     def _display(self, run: Run | None, is_running: bool) -> None:
-        follower, is_finished = self._follower, bool(run and run.result)
+        follower, is_finished = self._follower, bool(run and run.is_finished)
         self._status.text = self._status_text(run, is_running)
         self._spinner.visible = self._stop.visible = is_running
         self._resume.visible = bool(follower) and not is_running and not is_finished
@@ -99,7 +99,7 @@ class Monitor:
     def _status_text(self, run: Run | None, is_running: bool) -> str:
         if run is None:
             return "Starting…" if is_running else "Press Start, or pick an earlier run."
-        state = "Running" if is_running else "Finished" if run.result else "Stopped"
+        state = "Running" if is_running else "Finished" if run.is_finished else "Stopped"
         return f"{state}: {self._follower.games:,} games" if self._follower else state
 
     def _go_on(self) -> None:

@@ -44,12 +44,12 @@ class Goal(Section):
         """1 if more of `label` is better, and -1 if less is."""
         return -1.0 if self.maximize is None else 1.0
 
-    def fitness(self, means: Floats, doubt: Floats) -> Floats:
-        """(...,) from the means (..., len(metrics)), each moved the wrong way by its `doubt`."""
+    def fitness(self, means: Floats, margin: Floats) -> Floats:
+        """(...,) from the means (..., len(metrics)), each moved the wrong way by its `margin`."""
         if self.target is None:
-            return self.sign * means[..., 0] - doubt[..., 0]
+            return self.sign * means[..., 0] - margin[..., 0]
         goals = np.array(list(self.target.values()))
-        misses = np.abs(means - goals) + doubt
+        misses = np.abs(means - goals) + margin
         if len(goals) == 1:
             return -misses[..., 0]
         relative = misses / np.where(goals == 0, 1.0, np.abs(goals))
@@ -75,23 +75,19 @@ class Objective:
 
     def stack(self, metrics: Metrics) -> Floats:
         """The metrics that the goals need, along a new last axis."""
-        return _side_by_side([metrics[name] for name in self.metrics])
+        return np.stack([metrics[name] for name in self.metrics], axis=-1)
 
-    def fitnesses(self, means: Floats, doubt: Floats | float = 0.0) -> Floats:
-        """(..., goals) from the means (..., metrics), each moved the wrong way by `doubt`."""
-        doubts = np.full(means.shape, doubt, dtype=float)
-        return _side_by_side(
+    def fitnesses(self, means: Floats, margin: Floats | float = 0.0) -> Floats:
+        """(..., goals) from the means (..., metrics), each moved the wrong way by `margin`."""
+        margins = np.full(means.shape, margin, dtype=float)
+        return np.stack(
             [
-                goal.fitness(means.take(axes, axis=-1), doubts.take(axes, axis=-1))
+                goal.fitness(means.take(axes, axis=-1), margins.take(axes, axis=-1))
                 for goal, axes in zip(self.goals, self._axes, strict=True)
-            ]
+            ],
+            axis=-1,
         )
 
-    def fitness(self, means: Floats, doubt: Floats | float = 0.0) -> Floats:
+    def fitness(self, means: Floats, margin: Floats | float = 0.0) -> Floats:
         """(...,): the first goal's fitness, which is all there is unless a front is wanted."""
-        return self.fitnesses(means, doubt)[..., 0]
-
-
-def _side_by_side(arrays: list[Floats]) -> Floats:
-    """`np.stack(arrays, axis=-1)`, at a third of its cost on a small batch."""
-    return np.concatenate([array[..., np.newaxis] for array in arrays], axis=-1)
+        return self.fitnesses(means, margin)[..., 0]

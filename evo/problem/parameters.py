@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, model_validator
 
-from evo.core.arrays import Floats
+from evo.core.arrays import Bools, Floats
 from evo.core.errors import suggest
 from evo.core.section import Integer, Real, Section, lookup, refuse
 
@@ -60,6 +60,15 @@ class Parameter(Section):
     def allows(self, value: Any) -> bool:
         """Whether `value` lies in the range, or among the choices."""
         raise NotImplementedError
+
+    def takes(self, values: NDArray[Any]) -> Bools:
+        """Which of these a search could give it: those in its range, and on its steps."""
+        taken = np.array([self.allows(value) for value in values.tolist()], dtype=bool)
+        if self.levels and not isinstance(self, Choice):
+            numbers = values[taken].astype(float)
+            nearest = self.decode(np.clip(self.encode(numbers), 0.0, 1.0))
+            taken[taken] = np.isclose(nearest, numbers, rtol=1e-12, atol=0)
+        return taken
 
     def extremes(self) -> list[Any]:
         """The values that a game is likeliest to refuse."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evo.core.arrays import Bools, Columns, Floats
+from evo.core.arrays import Bools, Columns, Floats, rows
 from evo.problem.parameters import Choice, Parameter, parse_parameter
 
 
@@ -84,15 +84,6 @@ class Space:
         inside = np.minimum(np.maximum(points, 0.0), 1.0)
         pairs = zip(self.parameters.items(), inside.T, strict=True)
         return {name: parameter.decode(unit) for (name, parameter), unit in pairs}
-
-
-def rows(columns: Columns) -> list[dict[str, Any]]:
-    """Each row's active values, as plain Python objects."""
-    lists = [column.tolist() for column in columns.values()]
-    return [
-        {name: value for name, value in zip(columns, row, strict=True) if value is not None}
-        for row in zip(*lists, strict=True)
-    ]
 
 
 def _given(column: Any) -> Bools:

@@ -32,15 +32,19 @@ def repeat_section(run: Run) -> Section:
     blocks: list[Block]
     if str(config.game).startswith(FUNCTION_PREFIX):
         blocks = [f"The game was a function in Python. Pass it again, with the values in {CONFIG}."]
+    elif config.game is None:
+        blocks = [ShellLine(shlex.join(["python", "-m", "evo.ask", str(run.folder / CONFIG)]))]
     else:
         blocks = [ShellLine(shlex.join([*command, str(run.folder / CONFIG)]))]
-        if run.result is None:
+        if not run.is_finished:
             resume = shlex.join([*command, "--resume", str(run.folder)])
             blocks += ["Or go on from where it stopped:", ShellLine(resume)]
     if (run.result or {}).get("ended_by") == "time_limit":
         blocks.append("The clock ended this search, so a repeat may stop at another point.")
-    game = config.game if isinstance(config.game, str) else shlex.join(config.game.command)
-    facts = [f"Game: {game}", f"Seed: {config.seed}"]
+    if config.asynchronous or run.info.get("taken_over"):
+        why = "was asynchronous" if config.asynchronous else "was resumed with a new tuner"
+        blocks.append(f"This search {why}, so a repeat will play other games.")
+    facts = [f"Game: {config.game_text}", f"Seed: {config.seed}"]
     if config.fixed:
         facts.insert(1, f"Fixed values: {values_text(config.fixed)}")
     if run.kind == "run":

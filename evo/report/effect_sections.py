@@ -65,7 +65,7 @@ def _leader(run: Run, seen: Observations) -> Floats:
     for index in range(means.shape[1])[:MOST_METRICS]:
         surface = Surface.fit(run.space, seen, index, held=None)
         means[:, index], errors[:, index] = surface.predict(surface.design(seen.points))
-    return seen.points[np.argmax(run.objective.fitness(means, doubt=errors))]
+    return seen.points[np.argmax(run.objective.fitness(means, margin=errors))]
 
 
 def _effect_blocks(run: Run, effects: Effects, metric: str, games: int) -> list[Block]:

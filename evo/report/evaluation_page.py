@@ -1,5 +1,6 @@
 """The page of an evaluation. It is built from the log, so that an unfinished one has a page too."""
 
+import copy
 import itertools
 import math
 from collections.abc import Iterator, Mapping
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from evo.core.arrays import Floats
+from evo.problem.table import Games
 from evo.report.closing import failures_section, repeat_section
 from evo.report.evaluation_charts import curve_chart, settings_chart, sweep_map
 from evo.report.page import Block, Section, Table
@@ -16,7 +18,7 @@ from evo.report.scales import value_text
 from evo.report.score_charts import distribution_chart
 from evo.report.search_log import FailureCounts
 from evo.stats.intervals import Estimate, estimates
-from evo.storage import Record, Run
+from evo.storage import Run
 from evo.study.summary import interval, number, values_text
 
 MOST_METRICS = 10
@@ -41,8 +43,12 @@ class _Setting:
 
 
 def sections(run: Run) -> Iterator[Section]:
+    if not run.is_finished:  # an earlier result may be of other settings
+        run = copy.copy(run)
+        run.result = None
     labels, failures, settings = _labels(run), FailureCounts(), []
-    for label, record in zip(labels, run.records("test"), strict=False):
+    latest = {record.request.batch: record for record in run.records("test")}
+    for label, record in zip(labels, latest.values(), strict=False):
         failures.add(record)
         settings.append(_setting(label, record, with_ranges=not run.config.sweep))
     reported = dict.fromkeys(name for setting in settings for name in setting.metrics)
@@ -81,7 +87,7 @@ def _labels(run: Run) -> list[str]:
     ]
 
 
-def _setting(label: str, record: Record, with_ranges: bool) -> _Setting:
+def _setting(label: str, record: Games, with_ranges: bool) -> _Setting:
     games = {name: values[0] for name, values in record.metrics.items()}
     metrics = estimates(games)
     ranged = metrics if with_ranges else {}
@@ -148,7 +154,7 @@ def _table(settings: list[_Setting], metric: str) -> Floats:
     return np.array([setting.row(metric) for setting in settings], dtype=float)
 
 
-def _scores(record: Record, metrics: list[str]) -> Section:
+def _scores(record: Games, metrics: list[str]) -> Section:
     games = {name: record.metrics[name][np.isfinite(record.metrics[name])] for name in metrics}
     charts = [distribution_chart(name, games[name], small=name != metrics[0]) for name in metrics]
     return Section("The scores, game by game", [charts[:1], charts[1:]])

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from evo.problem.table import Games
 from evo.report.closing import failures_section, repeat_section
 from evo.report.effect_sections import effect_sections, targets
 from evo.report.fitness_charts import fitness_charts, in_generations
@@ -12,7 +13,7 @@ from evo.report.page import Block, Section, Table
 from evo.report.parameter_charts import spread_chart
 from evo.report.score_charts import distribution_chart, front_charts
 from evo.report.search_log import Sample, SearchLog
-from evo.storage import Record, Run
+from evo.storage import Run
 from evo.study.summary import findings, interval, number, values_text
 
 MOST_SPREADS = 36
@@ -119,7 +120,7 @@ def _spreads(run: Run, sample: Sample) -> Section:
     return Section("How each parameter's spread changed", [words, charts])
 
 
-def _scores(run: Run, test: Record, with_defaults: bool) -> Section:
+def _scores(run: Run, test: Games, with_defaults: bool) -> Section:
     blocks: list[Block] = []
     for name in run.objective.metrics:
         games = test.metrics[name]

@@ -8,8 +8,9 @@ import numpy as np
 
 from evo.core.arrays import Floats, Ints
 from evo.problem.objective import Objective
-from evo.problem.space import Space, rows
-from evo.storage import Record, Run
+from evo.problem.space import Space
+from evo.problem.table import Games
+from evo.storage import Run
 from evo.storage.history import History, Step
 
 MOST_NUMBERS = 1_000_000  # of the sample's points and scores together
@@ -56,16 +57,14 @@ class FailureCounts:
     examples: dict[str, tuple[dict[str, object], int]] = field(default_factory=dict)
     retried: int = 0
 
-    def add(self, record: Record) -> None:
+    def add(self, record: Games) -> None:
         self.retried += len(record.retries)
-        request = record.request
         for game, why in record.failed.items():
             reason = (why.strip().splitlines() or ["no reason given"])[-1][:300]
             self.counts[reason] += 1
             if reason not in self.examples and len(self.examples) < 1000:
-                row = game // request.seeds.shape[1]
-                values = rows(request.rows(slice(row, row + 1)).values) or [{}]
-                self.examples[reason] = (request.fixed | values[0], int(request.seeds.flat[game]))
+                one = record.request.take(np.array([game]))
+                self.examples[reason] = (one.settings()[0], one.seeds.item())
 
 
 @dataclass
@@ -80,13 +79,13 @@ class SearchLog:
 
     steps: list[list[Step]]
     sample: Sample | None
-    tests: list[tuple[int, Record]]
+    tests: list[tuple[int, Games]]
     failures: FailureCounts
 
     @classmethod
     def read(cls, run: Run) -> "SearchLog":
-        goals = [Objective([goal]) for goal in run.objective.goals]
-        histories, failures = [History(goal) for goal in goals], FailureCounts()
+        histories = [History(Objective([goal])) for goal in run.objective.goals]
+        failures = FailureCounts()
         sampler = _Sampler(run.space, len(run.objective.metrics))
         tests = []
         for record in run.records():
@@ -95,8 +94,8 @@ class SearchLog:
                 tests.append((sampler.played, record))
             elif record.request.phase == "search":
                 sampler.add(record, run.objective.stack(record.metrics))
-                for goal, history in zip(goals, histories, strict=True):
-                    history.add(record.request.batch, goal.stack(record.metrics))
+                for history in histories:
+                    history.add(record)
         return cls([history.steps for history in histories], sampler.sample(), tests, failures)
 
 
@@ -108,7 +107,7 @@ class _Sampler:
         self._parts: list[Sample] = []
         self._held = self._seen = 0
 
-    def add(self, record: Record, games: Floats) -> None:
+    def add(self, record: Games, games: Floats) -> None:
         count, each = record.request.seeds.shape
         self.played += count * each
         self._seen += count

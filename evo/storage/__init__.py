@@ -1,6 +1,5 @@
 """The run folder: the record of a run, from which it is resumed and reported."""
 
-from evo.storage.records import Record, Request
 from evo.storage.run import Run
 
-__all__ = ["Record", "Request", "Run"]
+__all__ = ["Run"]

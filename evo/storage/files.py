@@ -3,14 +3,14 @@
 import csv
 import io
 import itertools
-import mmap
 import os
 import re
+import shutil
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import orjson
 
@@ -55,22 +55,21 @@ def csv_text(rows: Iterable[Sequence[Any]]) -> bytes:
     return content.encode("utf-8" if content.isascii() else "utf-8-sig")  # Excel needs the BOM
 
 
-def open_log(path: Path) -> BinaryIO:
-    """Open a file of lines for appending, after cutting off a torn last line."""
-    log = path.open("a+b")
-    if os.fstat(log.fileno()).st_size:
-        with mmap.mmap(log.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            whole = content.rfind(b"\n") + 1
-        log.truncate(whole)
-    return log
+def append(path: Path, lines: bytes, at: int) -> None:
+    """Add to a file whose whole lines end at byte `at`. What a crash tore after that is cut off."""
+    with path.open("ab") as file:
+        file.truncate(at)
+        file.write(lines)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 @contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Be the folder's only writer. The system lifts the lock when a process dies."""
+def locked(folder: Path, wait: float = 0.0) -> Iterator[None]:
+    """Be the folder's only writer, after at most `wait` seconds. A process that dies lets go."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(folder / LOCK, blocking=False)
+    lock = FileLock(folder / LOCK, timeout=wait)
     try:
         lock.acquire()
     except Timeout:
@@ -84,24 +83,36 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def new_folder(out: Path | None, stem: Path) -> Iterator[Path]:
-    """An empty folder, locked: `out`, or else a new one named by `stem` and the time."""
+def new_folder(out: Path | None, name: Path, wait: float = 0.0) -> Iterator[Path]:
+    """An empty folder, locked: `out`, or else a new one that is called `name` and the time.
+
+    If bad input ends the block before it has written there, the folder is removed again.
+    A caller that can `wait` for the lock may find that another process has filled the folder.
+    """
+    existed = out and out.exists()
     try:
-        folder = (out or _unused(stem.parent, stem.name)).resolve()
+        folder = (out or _unused(name)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"{out or stem}: no folder can be made here: {error.strerror}") from None
-    _require_empty(folder)
-    with locked(folder):
+        raise InputError(f"{out or name}: no folder can be made here: {error.strerror}") from None
+    if not (folder / LOCK).exists():
         _require_empty(folder)
-        yield folder
+    with locked(folder, wait):
+        if not wait:
+            _require_empty(folder)
+        try:
+            yield folder
+        except InputError:
+            if not existed and _is_empty(folder):
+                shutil.rmtree(folder, ignore_errors=True)
+            raise
 
 
-def _unused(parent: Path, name: str) -> Path:
-    stem = re.sub(r"[^\w.-]+", "-", name).strip("-.") + time.strftime("-%Y%m%d-%H%M%S")
-    parent.mkdir(exist_ok=True)
+def _unused(name: Path) -> Path:
+    stem = re.sub(r"[^\w.-]+", "-", name.name).strip("-.") + time.strftime("-%Y%m%d-%H%M%S")
+    name.parent.mkdir(exist_ok=True)
     for number in itertools.count(1):
-        folder = parent / (stem if number == 1 else f"{stem}-{number}")
+        folder = name.parent / (stem if number == 1 else f"{stem}-{number}")
         try:
             folder.mkdir()
             break
@@ -110,8 +121,12 @@ def _unused(parent: Path, name: str) -> Path:
     return folder
 
 
+def _is_empty(folder: Path) -> bool:
+    return all(file.name == LOCK or file.suffix == _UNFINISHED for file in folder.iterdir())
+
+
 def _require_empty(folder: Path) -> None:
-    if any(file.name != LOCK and file.suffix != _UNFINISHED for file in folder.iterdir()):
+    if not _is_empty(folder):
         raise InputError(
             f"{folder} is not empty, and a run is never overwritten; "
             "choose another --out, or continue the run there with --resume"

@@ -1,13 +1,13 @@
 """The search, a row to each batch: what `history.csv` holds and the fitness curve shows."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from evo.core.arrays import Floats
 from evo.problem.objective import Objective
-
-SUMMED_UP_AT = 256  # batches; numpy costs about as much for this many as for one
+from evo.problem.table import Games
 
 
 class Step(NamedTuple):
@@ -21,40 +21,27 @@ class Step(NamedTuple):
 
 
 class History:
-    """Builds the steps from a search's games. A batch may come in several parts."""
+    """Builds the steps from a search's blocks. A batch may come in several of them."""
 
     def __init__(self, objective: Objective) -> None:
+        self.steps: list[Step] = []
         self._objective = objective
-        self._games = 0
-        self._summed_up: list[Step] = []
-        self._recent: dict[int, tuple[int, Floats]] = {}  # by batch: games so far, and its means
+        self._latest: Floats = np.empty(0)  # the fitnesses of the last step
 
-    def add(self, batch: int, games: Floats) -> None:
-        """Enter games (n, games, metrics) of batch number `batch`."""
-        self._games += games.shape[0] * games.shape[1]
-        means = games.sum(axis=1) / games.shape[1]
-        if batch in self._recent:
-            means = np.concatenate([self._recent[batch][1], means])
-        elif len(self._recent) >= SUMMED_UP_AT:
-            self._summed_up += self._recent_steps()
-            self._recent = {}
-        self._recent[batch] = (self._games, means)
+    def add(self, block: Games) -> None:
+        batch, sign = block.request.batch, self._objective.goals[0].sign
+        games = len(block) + (self.steps[-1].games if self.steps else 0)
+        fitness = self._objective.fitness(self._objective.stack(block.metrics).mean(axis=1))
+        if self.steps and self.steps[-1].batch == batch:
+            fitness = np.concatenate([self._latest, fitness])
+            self.steps.pop()
+        self._latest = fitness
+        best, mean = sign * float(fitness.max()), sign * float(fitness.mean())
+        self.steps.append(Step(batch, games, best, mean, float(fitness.std())))
 
-    @property
-    def steps(self) -> list[Step]:
-        return self._summed_up + self._recent_steps()
 
-    def _recent_steps(self) -> list[Step]:
-        if not self._recent:
-            return []
-        games, means = zip(*self._recent.values(), strict=True)
-        sizes = np.array([len(each) for each in means])
-        starts = np.cumsum(sizes) - sizes
-        fitness = self._objective.fitness(np.concatenate(means))
-        mean = np.add.reduceat(fitness, starts) / sizes
-        sd = np.sqrt(np.add.reduceat((fitness - np.repeat(mean, sizes)) ** 2, starts) / sizes)
-        sign = self._objective.goals[0].sign
-        best = sign * np.maximum.reduceat(fitness, starts)
-        return list(
-            map(Step, self._recent, games, best.tolist(), (sign * mean).tolist(), sd.tolist())
-        )
+def history(blocks: Iterable[Games], objective: Objective) -> list[Step]:
+    built = History(objective)
+    for block in blocks:
+        built.add(block)
+    return built.steps

@@ -4,20 +4,19 @@ import os
 import platform
 import sys
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from evo import __version__
 from evo.config import Config, yaml_text
-from evo.storage.files import json_text, open_log, write_whole
-from evo.storage.records import Record
-from evo.storage.run import CONFIG, FORMAT, INFO, LOG, MAIN_FIGURE, PENDING, REPORT, RESULT
+from evo.storage.files import json_text, write_whole
+from evo.storage.log import Log
+from evo.storage.run import CONFIG, FORMAT, INFO, MAIN_FIGURE, REPORT, RESULT, fingerprint
 
-SYNC_EVERY = 2.0  # seconds between waits for the disk, which guard against a power cut
+SAVE_EVERY = 0.5  # seconds that a finished game may go unsaved
+INFO_EVERY = 2.0  # seconds between two writes of `run.json`
 
 _LIBRARIES = ("numpy", "scipy", "numba", "deap")
 
@@ -27,23 +26,17 @@ class Journal:
 
     Attributes:
         info: what goes into `run.json`.
+        files: other files to write, by name, when the folder is taken over.
     """
 
     def __init__(self, folder: Path, config: Config, info: Mapping[str, Any]) -> None:
-        self.folder = folder
-        self.info: dict[str, Any] = {
-            "format": FORMAT,
-            "started": datetime.now(UTC).isoformat(timespec="seconds"),
-            "seconds": 0.0,
-            "hosts": {},
-            "versions": {},
-            **info,
-        }
-        self._config = config
+        self.folder, self.config, self.log = folder, config, Log(folder)
+        started = datetime.now(UTC).isoformat(timespec="seconds")
+        self.info: dict[str, Any] = {"format": FORMAT, "started": started, "seconds": 0.0}
+        self.info |= {"hosts": {}, "versions": {}, **info, "format": FORMAT}
+        self.files: dict[str, bytes] = {}
         self._began = time.monotonic() - self.info["seconds"]
-        self._synced = time.monotonic()
-        self._logs: dict[str, BinaryIO] = {}
-        self._has_pending = (folder / PENDING).exists()
+        self._saved_at = self._info_at = time.monotonic()
         self._is_open = False
 
     @property
@@ -51,87 +44,58 @@ class Journal:
         """How long the run has been going, over all its resumes."""
         return time.monotonic() - self._began
 
+    @property
+    def has_result(self) -> bool:
+        """Whether the folder's `result.json` is the one for this config."""
+        return self.info.get("result_for") == fingerprint(self.config)
+
     def begin(self) -> None:
-        """Take the folder over: from here on it holds this config, and no outdated result."""
+        """Take the folder over: from here on it holds this config."""
         if self._is_open:
             return
-        for outdated in (RESULT, REPORT, MAIN_FIGURE):
-            (self.folder / outdated).unlink(missing_ok=True)
-        write_whole(self.folder / CONFIG, self._config_text)
+        written = self.config.written()
+        if self.folder.is_relative_to(self.config.folder):  # the two can then be moved together
+            written["folder"] = os.path.relpath(self.config.folder, self.folder)
+        if self.info.get("result_for"):
+            self.info["extended"] = not self.has_result
+            self.write_info()
+        for name, content in {CONFIG: yaml_text.dump(written).encode(), **self.files}.items():
+            write_whole(self.folder / name, content)
         self._is_open = True
-        self.sync()
+        self.write_info()
 
-    def append(self, record: Record) -> None:
-        """Log a whole batch, which makes its pending parts needless."""
-        self._write(LOG, record)
-        if self._has_pending:
-            self.sync()
-            if pending := self._logs.pop(PENDING, None):
-                pending.close()
-            (self.folder / PENDING).unlink()
-            self._has_pending = False
+    def log_now(self) -> None:
+        """Save the table, with the games that are only asked for so far."""
+        self.begin()
+        self.log.save()
+        self._saved_at = time.monotonic()
 
-    def append_pending(self, part: Record) -> None:
-        """Keep the finished games of a batch that is still under way."""
-        self._write(PENDING, part)
-        self._has_pending = True
+    def save(self, now: bool = True) -> None:
+        """Save the games that have finished; without `now`, only if it is time to."""
+        if (now or time.monotonic() - self._saved_at > SAVE_EVERY) and self.log.has_news():
+            self.log_now()
+        if self._is_open and (now or time.monotonic() - self._info_at > INFO_EVERY):
+            self.write_info()
 
     def finish(self, result: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
-        """Write the closing files; the result last, as it is what marks a run as finished."""
+        """Write the closing files and then the result. Until here, an earlier result stands."""
         content, path = json_text({"format": FORMAT, **result}), self.folder / RESULT
-        same_config = (self.folder / CONFIG).read_bytes() == self._config_text
-        if same_config and path.exists() and path.read_bytes() == content:
+        if self.has_result and not self.info.get("extended") and path.read_bytes() == content:
             return
-        self.begin()
+        self.log_now()
+        for outdated in (REPORT, MAIN_FIGURE):
+            (self.folder / outdated).unlink(missing_ok=True)
         for name, text in files.items():
             write_whole(self.folder / name, text)
-        self.sync()
+        self.write_info()  # a reader of the result needs it
         write_whole(path, content)
+        self.info |= {"result_for": fingerprint(self.config), "extended": False}
+        self.write_info()
 
-    def sync(self) -> None:
-        """Put the logs and `run.json` on the disk."""
-        if not self._is_open:
-            return
-        for log in self._logs.values():
-            os.fsync(log.fileno())
+    def write_info(self) -> None:
         loaded = {name: sys.modules[name].__version__ for name in _LIBRARIES if name in sys.modules}
         self.info["versions"] |= {"evotune": __version__, "python": platform.python_version()}
         self.info["versions"] |= loaded
         self.info["seconds"] = round(self.seconds, 3)
         write_whole(self.folder / INFO, json_text(self.info))
-        self._synced = time.monotonic()
-
-    @contextmanager
-    def closing(self) -> Iterator["Journal"]:
-        """Close the logs after the block. If it fails, save what the disk still takes."""
-        try:
-            yield self
-        except BaseException:
-            with suppress(OSError):
-                self.sync()
-            raise
-        finally:
-            with suppress(OSError), ExitStack() as logs:
-                for log in self._logs.values():
-                    logs.callback(log.close)
-
-    def _write(self, name: str, record: Record) -> None:
-        self.begin()
-        if name not in self._logs:
-            self._logs[name] = open_log(self.folder / name)
-        try:
-            self._logs[name].write(record.line())
-            self._logs[name].flush()
-        except BaseException:
-            with suppress(OSError):  # the next line must not be glued to a torn one
-                self._logs.pop(name).close()
-            raise
-        if time.monotonic() - self._synced > SYNC_EVERY:
-            self.sync()
-
-    @cached_property
-    def _config_text(self) -> bytes:
-        written = self._config.written()
-        if self.folder.is_relative_to(self._config.folder):  # the two can then be moved together
-            written["folder"] = os.path.relpath(self._config.folder, self.folder)
-        return yaml_text.dump(written).encode()
+        self._info_at = time.monotonic()

@@ -1,5 +1,7 @@
 """Reading a run folder. This never runs a game or a tuner, and works on an unfinished run."""
 
+import hashlib
+import json
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -9,16 +11,15 @@ from evo.config import Config, load_config
 from evo.core.errors import InputError
 from evo.problem.objective import Objective
 from evo.problem.space import Space
+from evo.problem.table import Games
 from evo.storage.files import LOCK, read_json
-from evo.storage.history import History, Step
-from evo.storage.records import Record, read_records
+from evo.storage.history import Step, history
+from evo.storage.lines import LOG, LineReader
 
-FORMAT = 1
+FORMAT = 2
 
 CONFIG = "config.yaml"
 INFO = "run.json"
-LOG = "evaluations.jsonl"
-PENDING = "pending.jsonl"
 HISTORY = "history.csv"
 RESULT = "result.json"
 REPORT = "report.html"
@@ -30,19 +31,21 @@ class Run:
 
     Attributes:
         info: `run.json`: format, kind, versions, game revision, timing and hosts.
+        result: the last `result.json` that was finished; None if there is none yet.
     """
 
     def __init__(self, folder: Path | str) -> None:
         self.folder = Path(folder).resolve()
-        info = self.folder / INFO
+        info, result = self.folder / INFO, self.folder / RESULT
         is_ours = info.exists() or (self.folder / LOCK).exists()  # a crash may precede run.json
         if not (is_ours and (self.folder / CONFIG).is_file()):
             raise InputError(f"{folder} is not a run folder: it lacks {CONFIG} or {INFO}")
+        self.result: dict[str, Any] | None = read_json(result) if result.exists() else None
         self.info: dict[str, Any] = read_json(info) if info.exists() else {}
-        if self.info.get("format", FORMAT) != FORMAT:
+        if self.info.get("format", FORMAT) not in (1, FORMAT):
             raise InputError(
-                f"{folder} has format {self.info['format']}, and this evotune reads format "
-                f"{FORMAT}; upgrade evotune"
+                f"{folder} has format {self.info['format']}, and this evotune reads formats "
+                f"up to {FORMAT}; upgrade evotune"
             )
 
     @property
@@ -62,11 +65,15 @@ class Run:
     def objective(self) -> Objective:
         return Objective(self.config.objective)
 
-    @cached_property
-    def result(self) -> dict[str, Any] | None:
-        """`result.json`; None until the run has finished."""
-        path = self.folder / RESULT
-        return read_json(path) if path.exists() else None
+    @property
+    def result_for(self) -> str | None:
+        """The fingerprint of the config that gave `result`."""
+        return (self.info.get("result_for") or fingerprint(self.config)) if self.result else None
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether there is a result, and the run has not been extended since."""
+        return self.result is not None and not self.info.get("extended")
 
     def finished_result(self) -> dict[str, Any]:
         """`result`, or an error that says how to get one."""
@@ -74,15 +81,34 @@ class Run:
             raise InputError(f"{self.folder} has no result yet; finish it with --resume")
         return self.result
 
-    def records(self, phase: str | None = None) -> Iterator[Record]:
+    def records(self, phase: str | None = None) -> Iterator[Games]:
         """The log's batches, in order. An extended run has the race and test of each stage."""
-        for record in read_records(self.folder / LOG):
-            if phase in (None, record.request.phase):
-                yield record
+        for block in self._blocks():
+            if phase in (None, block.request.phase) and not block.abandoned:
+                yield block
 
     def history(self) -> list[Step]:
         """The search so far, a step to each batch."""
-        history = History(self.objective)
-        for record in self.records("search"):
-            history.add(record.request.batch, self.objective.stack(record.metrics))
-        return history.steps
+        return history(self.records("search"), self.objective)
+
+    def _blocks(self) -> Iterator[Games]:
+        return LineReader(self.folder / LOG).read()
+
+
+def config_file(path: Path) -> Path:
+    """`path` itself, or the config in it if it is a run's folder."""
+    return Run(path).folder / CONFIG if path.is_dir() else path
+
+
+def fingerprint(config: Config) -> str:
+    """A digest of the keys that can call for a new result."""
+    kept = config.written()
+    for section in (kept["tuner"], *kept.get("tuners", {}).values()):
+        for option in [option for option, value in section.items() if value is None]:
+            del section[option]
+    given = {
+        key: value
+        for key, value in kept.items()
+        if key not in ("folder", "parallel", "asynchronous")
+    }
+    return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()[:16]

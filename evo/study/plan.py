@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from graphlib import TopologicalSorter
+from types import MappingProxyType
 from typing import Any
 
-from evo.adapters.game import Game
 from evo.config import Config
+from evo.config.schema import USUAL_PARALLEL
 from evo.core.errors import InputError
 from evo.core.section import lookup
 from evo.problem.objective import Goal, Objective
 from evo.problem.space import Space
+from evo.study.selection import GAMES_PER_FINALIST
 from evo.tuners import BUILT_IN, Options, Tuner, find_tuner
 
 MOST_TEST_GAMES = 2000
@@ -18,7 +21,7 @@ FEWEST_TEST_GAMES = 50
 
 @dataclass(frozen=True)
 class Plan:
-    """What the loop needs. `config` is complete: loading it again gives the same plan."""
+    """What a study needs. `config` is complete: loading it again gives the same plan."""
 
     config: Config
     space: Space
@@ -64,33 +67,42 @@ class Plan:
         assert self.config.test_games
         return self.config.test_games
 
+    @property
+    def parallel(self) -> int:
+        return self.config.parallel or USUAL_PARALLEL
+
     def search_games(self, budget: int | None) -> int | None:
         """The part of `budget` that is not kept for the finalists' race."""
-        return budget and budget - int(budget * self.tuner.selection_share)
+        return budget and budget - self.race_games(budget, 0)
 
-    def race_after(self, search_games: int) -> int:
-        """The size of the race when no budget sets it."""
+    def race_games(self, budget: int | None, searched: int) -> int:
+        """The games for the race: a share of the budget, or else of the games `searched`."""
         share = self.tuner.selection_share
-        return min(int(search_games * share / (1 - share)), max(self.test_games, MOST_TEST_GAMES))
+        games = int(budget * share if budget else searched * share / (1 - share))
+        if games < 2 * GAMES_PER_FINALIST and not self.tuner.finds_front:
+            return 0  # too few to tell two finalists apart
+        return games if budget else min(games, max(self.test_games, MOST_TEST_GAMES))
 
 
-def default_values(config: Config, game: Game) -> dict[str, Any] | None:
+def default_values(config: Config, game_defaults: Mapping[str, Any]) -> dict[str, Any] | None:
     """The user's current setting; None if no parameter has a `default`."""
-    given = {name: p.default for name, p in config.parameters.items() if p.default is not None}
-    return complete(config, game, given, "give it a default too") if given else None
+    return complete(config, game_defaults, "give it a default too") if config.defaults else None
 
 
-def complete(config: Config, game: Game, given: Mapping[str, Any], mend: str) -> dict[str, Any]:
+def complete(
+    config: Config,
+    game_defaults: Mapping[str, Any],
+    mend: str,
+    given: Mapping[str, Any] = MappingProxyType({}),
+) -> dict[str, Any]:
     """`given`, with the default of each other parameter, and without the inactive ones."""
-    known = {**game.defaults}
-    known |= {name: p.default for name, p in config.parameters.items() if p.default is not None}
-    known |= given
-
-    def is_active(name: str) -> bool:
-        conditions = config.parameters[name].when.items()
-        return all(is_active(other) and known.get(other) in wanted for other, wanted in conditions)
-
-    active = list(filter(is_active, config.parameters))
+    known = {**game_defaults, **config.defaults, **given}
+    conditions = {name: parameter.when for name, parameter in config.parameters.items()}
+    is_active: dict[str, bool] = {}
+    for name in TopologicalSorter(conditions).static_order():
+        wanted = conditions[name].items()
+        is_active[name] = all(is_active[other] and known.get(other) in v for other, v in wanted)
+    active = [name for name in config.parameters if is_active[name]]
     for name in active:
         if known.get(name) is None:
             raise config.source.error(("parameters", name), f"this has no value; {mend}")
@@ -103,7 +115,9 @@ def _tuner(
 ) -> tuple[type[Tuner[Any]], Options]:
     name = str(lookup(section, "name"))
     try:
-        tuner = find_tuner(name, config.folder)
+        tuner = config.find(name) if name.startswith("<") else find_tuner(name, config.folder)
+        if not (isinstance(tuner, type) and issubclass(tuner, Tuner)):
+            raise InputError(f"expected a subclass of evo.tuners.Tuner, got {name}")
     except InputError as error:
         raise config.source.error((*at, "name"), str(error)) from None
     options = config.source.validate(tuner.options_type, section, at)

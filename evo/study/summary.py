@@ -63,6 +63,15 @@ def findings(run: Run) -> list[str]:
         sentences.append(f"{failures['retried']:,} games were played again after failing.")
     if result.get("ended_by") == "time_limit":
         sentences.append("The time limit ended the search.")
+    if warm := result.get("warm_start"):
+        sentences += [f"The search was told {warm['games']:,} earlier games."] * bool(warm["games"])
+        if warm["starts"]:
+            sentences.append(
+                "An earlier run had another game or other values, so its scores were not used. "
+                "The search started from its best settings."
+            )
+    if not run.is_finished:
+        sentences.append("This is the last finished result. The work has been extended since.")
     return sentences
 
 
@@ -126,4 +135,5 @@ def metric_lines(metrics: Mapping[str, Any]) -> list[str]:
 def effort_lines(run: Run) -> list[str]:
     """How long it took, who played, and where the files are."""
     hosts = ", ".join(f"{host} {games:,}" for host, games in sorted(run.info["hosts"].items()))
-    return [f"Time: {run.info['seconds']:.1f} s. Games by host: {hosts}.", f"Files: {run.folder}"]
+    played = [f"Time: {run.info['seconds']:.1f} s. Games by host: {hosts}."] if hosts else []
+    return [*played, f"Files: {run.folder}"]

@@ -1,5 +1,7 @@
 """What the test games show: the parts of `result.json` that judge the answer."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,9 +9,8 @@ import numpy as np
 from evo.core.arrays import Floats
 from evo.core.errors import RunError
 from evo.problem.objective import Objective
-from evo.problem.space import rows
+from evo.problem.table import Games
 from evo.stats.intervals import Estimate, estimates, paired_difference
-from evo.storage import Record
 
 TARGET_TOLERANCE = 0.05
 
@@ -18,22 +19,29 @@ class NoAnswer(RunError):
     """The run came to its end with nothing to report, and resuming it would not help."""
 
 
-def require_an_answer(test: Record, row: int) -> None:
-    """A setting that failed every test game has only the score for failures to show."""
+def require_an_answer(test: Games) -> None:
+    """An answer that failed every test game has only the score for failures to show."""
     games = test.request.seeds.shape[1]
-    if all(game in test.failed for game in range(row * games, (row + 1) * games)):
+    if all(game in test.failed for game in range(games)):
         raise NoAnswer(
             f"there is no answer, for the best setting failed every test game: "
-            f"{test.failed[row * games]}\nFailed games keep their score in the log, so mend the "
+            f"{test.failed[0]}\nFailed games keep their score in the log, so mend the "
             "game or worsen failures.score, and start a new run."
         )
 
 
-def judge(test: Record, objective: Objective, with_defaults: bool) -> dict[str, Any]:
+def failure_counts(blocks: Sequence[Games]) -> dict[str, Any]:
+    """How many games were `scored` as failed or `retried`, and the commonest `reasons`."""
+    reasons = Counter(why for block in blocks for _, why in sorted(block.failed.items()))
+    retried = sum(len(block.retries) for block in blocks)
+    return {"scored": reasons.total(), "retried": retried, "reasons": dict(reasons.most_common(5))}
+
+
+def judge(test: Games, objective: Objective, with_defaults: bool) -> dict[str, Any]:
     """Row 0 of the test is the answer. Any more are the rest of a front, and last the defaults."""
     settings: list[dict[str, Any]] = [
-        {"values": values, "metrics": estimates({n: v[row] for n, v in test.metrics.items()})}
-        for row, values in enumerate(rows(test.request.values))
+        {"values": values, "metrics": estimates(test.scores(row, objective.metrics))}
+        for row, values in enumerate(test.request.settings())
     ]
     verdict = {"best": settings[0]["values"], "metrics": settings[0]["metrics"]}
     if with_defaults:

@@ -56,7 +56,7 @@ class Problem:
 
     Attributes:
         horizon: how many search games to plan for; None if only the tuner or the clock ends the
-            run. It is a guide and not a limit: the loop stops the search, sooner at a time
+            run. It is a guide and not a limit: the study stops the search, sooner at a time
             limit and later when a run is extended.
         rng: the tuner's own generator. While a tuner runs, the global generators of `random`
             and `numpy.random`, which DEAP uses, are private to it as well.
@@ -122,7 +122,7 @@ class Tuner(Generic[OptionsT]):
         self._seeds_used = 0
 
     def search(self) -> Search:
-        """Yield batches for as long as there is anything to try; the loop keeps the budget."""
+        """Yield batches for as long as there is anything to try; the study keeps the budget."""
         raise NotImplementedError
 
     def recommend(self) -> Floats:
@@ -142,3 +142,18 @@ class Tuner(Generic[OptionsT]):
         seeds = self._seeds_used + np.arange(rows * games).reshape(rows, games)
         self._seeds_used += seeds.size
         return Batch(points, seeds.repeat(len(points), axis=0) if shared else seeds)
+
+
+class IncrementalTuner(Tuner[OptionsT]):
+    """A search that needs no whole generation, so it is asked for more while games are under way.
+
+    It draws from `self.rng` alone, and `copy.deepcopy` must work on it.
+    """
+
+    def tell(self, told: Sequence[Scores]) -> None:
+        """Take in games: any rows of any earlier batches, in any order. There may be none."""
+        raise NotImplementedError
+
+    def ask(self, pending: Floats) -> Batch:
+        """The next batch. `pending` (n, dimensions) are the points that it has not been told."""
+        raise NotImplementedError

@@ -1,107 +1,99 @@
-"""Stepping a tuner's generator, with the global random generators swapped for its own."""
+"""Running a tuner: one `ask` for both kinds of tuner, with its errors and its batches checked."""
 
+import copy
 import random
-import threading
-from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
-from numpy.random import mtrand
+from numpy.random import SeedSequence, mtrand
 from threadpoolctl import ThreadpoolController
 
+from evo.core import global_random
 from evo.core.arrays import Floats
 from evo.core.errors import InputError, RunError
-from evo.core.modules import find_object, user_trace
+from evo.core.modules import user_trace
 from evo.core.section import MAX_BATCH
-from evo.problem.objective import Objective
 from evo.problem.seeds import SEARCH_INDICES
-from evo.problem.space import Space
-from evo.tuners.base import Batch, Options, Problem, Scores, Tuner
-
-_GLOBAL_GENERATORS = threading.RLock()
+from evo.tuners.base import Batch, IncrementalTuner, Options, Problem, Scores, Tuner
 
 
 class Driver:
-    """Asks a tuner for batches and tells it their scores, whatever else the process draws."""
+    """A tuner whose steps depend on its seed and its scores alone, whatever else goes on."""
 
     def __init__(
-        self,
-        kind: type[Tuner[Any]],
-        options: Options,
-        space: Space,
-        objective: Objective,
-        horizon: int | None,
-        seed: int,
-        **more: Any,
+        self, kind: type[Tuner[Any]], options: Options, problem: Problem, seed: SeedSequence
     ) -> None:
-        own, python, legacy = np.random.SeedSequence(seed).spawn(3)
+        python, legacy = seed.spawn(2)
         self._python_state = random.Random(python.generate_state(4).tobytes()).getstate()
         self._legacy_bits = np.random.MT19937(legacy)
-        self._thread_pools = ThreadpoolController().lib_controllers
+        self._thread_pools = ThreadpoolController()
+        self._incremental = issubclass(kind, IncrementalTuner)
+        self._name, self._dimensions = kind.__name__, problem.space.dimensions
         self._told = False
-        usual: dict[str, Any] = {"known": [], "starts": np.empty((0, space.dimensions))}
-        usual |= {"batches": 0, "parallel": 16, "find": find_object}
-        with self._isolated():
-            problem = Problem(space, objective, horizon, np.random.default_rng(own), **usual | more)
-            self.tuner = kind(problem, options)
-            self._search = self.tuner.search()
-        if not isinstance(self._search, Generator):
-            raise InputError(f"{kind.__name__}.search must be a generator: scores = yield batch")
+        with self._guarded():
+            self._tuner: Any = kind(problem, options)
+            self._search: Any = None if self._incremental else self._tuner.search()
+        if not (self._incremental or isinstance(self._search, Generator)):
+            raise InputError(f"{self._name}.search must be a generator: scores = yield batch")
 
-    def step(self, games: Floats | None) -> Batch | None:
-        """Tell the last batch's games (n, games, metrics), None at first, and get the next batch.
+    def ask(self, told: Sequence[Scores], pending: Floats) -> Batch | None:
+        """Tell the tuner these games, and get its next batch; None once it has finished.
 
-        Returns None once the tuner has finished.
+        A generator is told nothing at first, and from then on its last batch, whole.
         """
-        scores: Any = None
-        if games is not None:
-            scores = Scores(
-                self._batch.points,
-                self._batch.seeds,
-                games,
-                self.tuner.objective.fitnesses(games.sum(axis=1) / games.shape[1]),
-            )
-            self._told = True
-        with self._isolated():
+        self._told |= bool(told)
+        with self._guarded():
+            if self._search is None:
+                self._tuner.tell(told)
+                return self._checked(self._tuner.ask(pending))
             try:
-                self._batch: Batch = self._checked(self._search.send(scores))
-                return self._batch
+                return self._checked(self._search.send(told[0] if told else None))
             except StopIteration:
                 return None
 
-    def recommend(self) -> Floats:
-        """(candidates, dimensions): the tuner's own choice, the best first. It may be empty."""
-        dimensions = self.tuner.space.dimensions
-        with self._isolated():
-            points = self.tuner.recommend() if self._told else np.empty(0)
-        return np.array(points, dtype=float).reshape(-1, dimensions)
+    def recommend(self, last: Sequence[Scores] = ()) -> Floats:
+        """(candidates, dimensions): the tuner's own choice, the best first. It may be empty.
+
+        An incremental tuner first learns from the `last` games. A copy does that, so that the
+        search can still go on as if it had never stopped.
+        """
+        with self._guarded():
+            tuner = self._tuner
+            if self._incremental:
+                tuner = copy.deepcopy(tuner, {id(tuner.problem): tuner.problem})
+                tuner.tell(last)
+            points = tuner.recommend() if self._told or self._incremental else []
+        return np.array(points, dtype=float).reshape(-1, self._dimensions)
 
     @contextmanager
-    def _isolated(self) -> Iterator[None]:
+    def _guarded(self) -> Iterator[None]:
         # One BLAS thread: sums then round alike on machines with any number of cores.
-        with _GLOBAL_GENERATORS:
-            threads = [(pool, n) for pool in self._thread_pools if (n := pool.num_threads) != 1]
-            for pool, _ in threads:
-                pool.set_num_threads(1)
-            outer_python, outer_bits = random.getstate(), mtrand.get_bit_generator()
-            random.setstate(self._python_state)
-            mtrand.set_bit_generator(self._legacy_bits)
+        generators = nullcontext() if self._incremental else self._own_generators()
+        with generators, self._thread_pools.limit(limits=1):
             try:
                 yield
             except (InputError, RunError):
                 raise
             except (Exception, SystemExit) as error:
                 raise RunError(f"the tuner failed:\n{user_trace(error)}") from error
+
+    @contextmanager
+    def _own_generators(self) -> Iterator[None]:
+        with global_random.for_a_tuner():
+            outer_python, outer_bits = random.getstate(), mtrand.get_bit_generator()
+            random.setstate(self._python_state)
+            mtrand.set_bit_generator(self._legacy_bits)
+            try:
+                yield
             finally:
                 self._python_state = random.getstate()
                 random.setstate(outer_python)
                 mtrand.set_bit_generator(outer_bits)
-                for pool, count in threads:
-                    pool.set_num_threads(count)
 
     def _checked(self, batch: Batch) -> Batch:
-        name, dimensions = type(self.tuner).__name__, self.tuner.space.dimensions
+        name, dimensions = self._name, self._dimensions
         if not isinstance(batch, Batch):
             raise RunError(f"the tuner {name} must yield a Batch, got {type(batch).__name__}")
         points, seeds = np.array(batch.points, dtype=float), np.array(batch.seeds, dtype=np.int64)

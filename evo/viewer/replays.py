@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from evo.api.jobs import plain
+from evo.api.arguments import plain
 from evo.core.errors import InputError, RunError
 from evo.jobs.evaluation import check_game_seed, one_setting, play_one_game
 from evo.problem.seeds import Seeds
 from evo.storage import Run
 from evo.storage.files import write_whole
 from evo.study.summary import values_text
+from evo.study.warm_start import WarmStart
 from evo.viewer.gif_export import Cut, encode_gif
 from evo.viewer.sources import Origin, choose
 from evo.viewer.stage import Setting, Stage
@@ -128,7 +129,9 @@ def watch(
         first, second = _rivals(chosen[0], plain(versus))
         chosen = [first, *chosen[1:], second]
     if seed is None:
-        seed = Seeds(origins[0].config.seed).at("test", np.arange(1))[0]
+        config, run = origins[0].config, origins[0].run
+        skip = WarmStart.stored_in(run.folder).games if run else 0
+        seed = Seeds(config.seed, skip, config.test_seed).at("test", np.arange(1))[0]
     return Replay(_distinct(chosen), operator.index(seed), start, speed)
 
 

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
+from evo.core.modules import find_object
 from evo.problem.objective import Objective
 from evo.problem.space import Space
-from evo.tuners import find_tuner
+from evo.tuners import Problem, Scores, find_tuner
 from evo.tuners.driver import Driver
 
 
@@ -32,19 +33,26 @@ class Bench:
         kind = find_tuner(name)
         objective = Objective.of(*(goals or [{"minimize": "cost"}]))
         self.options = kind.options_type(**options)
-        self.driver = Driver(
-            kind, self.options, self.space, objective, horizon, seed, **problem or {}
-        )
+        told = {"known": [], "starts": np.empty((0, self.space.dimensions)), "batches": 0}
+        told |= {"parallel": 1, "find": find_object} | (problem or {})
+        sequence = np.random.SeedSequence(seed)
+        rng = np.random.default_rng(sequence.spawn(1)[0])
+        self.objective, self.none = objective, np.empty((0, self.space.dimensions))
+        whole = Problem(self.space, objective, horizon, rng, **told)
+        self.driver = Driver(kind, self.options, whole, sequence)
         self.batches, self.games = [], 0
-        self.next = self.driver.step(None)
+        self.next = self.driver.ask([], self.none)
 
     def step(self):
         batch = self.next
         self.batches.append(batch)
         self.games += batch.seeds.size
         means = np.reshape(self.score(batch.points), (len(batch.points), 1, -1))
-        noise = self.rng.normal(0, self.noise, (*batch.seeds.shape, means.shape[2]))
-        self.next = self.driver.step(means + noise)
+        games = means + self.rng.normal(0, self.noise, (*batch.seeds.shape, means.shape[2]))
+        fitnesses = self.objective.fitnesses(games.mean(axis=1))
+        self.next = self.driver.ask(
+            [Scores(batch.points, batch.seeds, games, fitnesses)], self.none
+        )
         return batch
 
     def play(self, games):

@@ -36,20 +36,28 @@ class PosteriorVariance:
         return lesson
 
 
+def given_pending(covariance: Floats, noise: Floats, pending: int) -> Floats:
+    """The covariance of the other candidates, once the first `pending` have been played."""
+    variance = PosteriorVariance(covariance, noise)
+    lessons = np.array([variance.choose(index) for index in range(pending)])
+    lessons = lessons.reshape(pending, len(noise))[:, pending:]
+    return covariance[pending:, pending:] - lessons.T @ lessons
+
+
 def most_informative(covariance: Floats, noise: Floats, questions: Floats, count: int) -> Ints:
     """Greedily, the `count` candidates whose rows would most narrow the answers to `questions`.
 
     Args:
         questions: (q, n) weighted sums of the candidates' means.
     """
-    doubt, bearing = PosteriorVariance(covariance, noise), questions @ covariance
+    variance, bearing = PosteriorVariance(covariance, noise), questions @ covariance
     variances = np.abs((bearing * questions).sum(axis=1)) + _NOT_ZERO
     weights = variances**-0.5  # an answer's worth grows with its SD, not with its variance
     chosen = []
     for _ in range(count):
-        chosen.append(int(np.argmax(weights @ bearing**2 / doubt.totals)))
-        answered = bearing[:, chosen[-1]] / np.sqrt(doubt.totals[chosen[-1]])
-        bearing -= np.outer(answered, doubt.choose(chosen[-1]))
+        chosen.append(int(np.argmax(weights @ bearing**2 / variance.totals)))
+        answered = bearing[:, chosen[-1]] / np.sqrt(variance.totals[chosen[-1]])
+        bearing -= np.outer(answered, variance.choose(chosen[-1]))
     return np.array(chosen)
 
 

@@ -1,5 +1,7 @@
 """What the scout and the refiner have in common: the rows so far, and how to model them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from evo.core.arrays import Floats
@@ -10,7 +12,7 @@ from evo.tuners.auto.hyperparameters import Hyperparameters
 from evo.tuners.auto.model import Model
 from evo.tuners.auto.rows import Rows
 from evo.tuners.auto.scales import scale_for
-from evo.tuners.base import Batch
+from evo.tuners.base import Scores
 
 
 class Dataset:
@@ -27,16 +29,13 @@ class Dataset:
         self._sign = 1.0 if self.has_targets else objective.goals[0].sign
         self._sizes = np.zeros(len(objective.metrics))
 
-    def add(self, batch: Batch, scores: Floats) -> None:
-        """Enter a batch's scores (rows, games, metrics)."""
-        self._sizes = np.where(self._sizes > 0, self._sizes, np.abs(scores).max(axis=(0, 1)))
-        rows = Rows.of(batch.points, batch.seeds, scores / self._units)
-        self.rows: Rows = self.rows + rows if self.games else rows
-        self.games += batch.seeds.size
-
-    def luckiest(self) -> Floats:
-        """The point of the row that scored best."""
-        return self.rows.points[np.argmax(self._objective.fitness(self.rows.means * self._units))]
+    def add(self, told: Sequence[Scores]) -> None:
+        for scores in told:
+            largest = np.abs(scores.games).max(axis=(0, 1))
+            self._sizes = np.where(self._sizes > 0, self._sizes, largest)
+        new = [Rows.of(each.points, each.seeds, each.games / self._units) for each in told]
+        self.rows: Rows = Rows.joined([self.rows, *new] if self.games else new)
+        self.games += sum(each.seeds.size for each in told)
 
     def model(self, rows: Rows, hyper: Hyperparameters, knee: float) -> Model:
         scale = scale_for(rows, self._objective, self._units, knee)

@@ -3,6 +3,7 @@
 import copy
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 
 from evo.core.arrays import Bools, Floats
 from evo.tuners.auto import kernel
@@ -30,7 +31,9 @@ class Model:
     ) -> None:
         self.rows, self.scale, self._geometry, self._hyper = rows, scale, geometry, hyper
         self.frame = Frame(geometry, rows.points)
-        self._mates = (rows.groups[:, np.newaxis] == rows.groups) / rows.games
+        self._mates = (rows.groups[:, np.newaxis] == rows.groups) / np.maximum.outer(
+            rows.games, rows.games
+        )
         self._ignored = np.zeros(len(rows), dtype=bool)
         self.fitted = scale.values
         self._place()
@@ -112,25 +115,9 @@ class Model:
         total = self._prior + self._shared
         diagonal = self._own + self._misfit + JITTER * total.diagonal() + 1e12 * self._ignored
         total.flat[:: len(total) + 1] += diagonal
-        self._root = inverse_root(total)
+        self._root = dtrtri(np.linalg.cholesky(total), lower=True)[0]  # its inverse
         self._weights = self._root.T @ (self._root @ values)
         self.fitted = self._prior @ self._weights
-
-
-def inverse_root(covariance: Floats) -> Floats:
-    """The inverse of the Cholesky factor, by halves.
-
-    numpy has no triangular solver, and importing scipy's would take longer than a small search.
-    """
-    half = len(covariance) // 2
-    if half < 20:
-        return np.linalg.inv(np.linalg.cholesky(covariance))
-    inverse = np.zeros_like(covariance)
-    inverse[:half, :half] = first = inverse_root(covariance[:half, :half])
-    below = covariance[half:, :half] @ first.T
-    inverse[half:, half:] = second = inverse_root(covariance[half:, half:] - below @ below.T)
-    inverse[half:, :half] = -second @ (below @ first)
-    return inverse
 
 
 def sds(variances: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evo.core.arrays import Floats, Ints
-from evo.tuners.auto.acquisition import draws, most_informative
+from evo.tuners.auto.acquisition import draws, given_pending, most_informative
 from evo.tuners.auto.cliffs import Terrain
 from evo.tuners.auto.dataset import Dataset
 from evo.tuners.auto.hyperparameters import Hyperparameters, near_a_peak
@@ -26,7 +26,7 @@ class Refiner:
     Attributes:
         value: the centre's fitness, in units that all models share.
         floor: what that fitness is at least, in all likelihood.
-        finalists: the point to recommend, then one that may well be as good, if there is one.
+        finalists: the point to recommend, then one that may well be as good.
         on_target: whether the centre meets the targets as nearly as can be told.
         noisiness: the games at which a new row's noise equals what the model may miss it by.
     """
@@ -55,7 +55,7 @@ class Refiner:
         self._region.trace_contours(lambda points: model.scale.fitness(model.mean(points)))
         self._move(self._options())
 
-    def propose(self, count: int, games: int) -> Floats:
+    def propose(self, count: int, games: int, pending: Floats) -> Floats:
         """Mostly the points that would best tell the centre from those that might beat it.
 
         These often lie far off, where slopes show. A few of the likely winners are played too,
@@ -63,22 +63,22 @@ class Refiner:
         """
         model, precise = self._terrain.model, self.noisiness < 1
         candidates = distinct(self.centre, self._leaders, self._sample(CANDIDATES))
-        means, covariance = self._terrain.posterior(candidates)
+        means, covariance = self._terrain.posterior(np.vstack([pending, candidates]))
+        noise, misfit, own = model.noise(means), model.misfit(means), slice(len(pending), None)
+        expected = given_pending(covariance, noise / games + misfit, len(pending))
+        means, covariance, noise, misfit = means[own], covariance[own, own], noise[own], misfit[own]
         winners = self._winners(means, covariance * (0.4 if precise else 1.0))
         direct = int(count * min(0.4, 1.3 / self._data.geometry.varied))
-        noise, misfit = model.noise(means), model.misfit(means)
         questions = self._questions(winners, *means.shape)
-        informative = most_informative(
-            covariance, noise / games + misfit, questions, count - direct
-        )
+        informative = most_informative(expected, noise / games + misfit, questions, count - direct)
         points = candidates[np.concatenate([informative, winners[:direct]])]
         if precise:  # a curved valley is followed faster than a local model dares
             ahead = slice(len(informative) - len(AHEAD), len(informative))
             beside = np.where(self._space.categorical, 0.0, points[ahead] - self.centre) / 2
             onward = np.outer(AHEAD, self._region.drift)
             points[ahead] = self._space.snap(self.centre + beside + onward)
-        doubt = misfit + np.abs(covariance.diagonal())
-        self.noisiness = float(np.median(noise[informative] / doubt[informative]))
+        unsure = misfit + np.abs(covariance.diagonal())
+        self.noisiness = float(np.median(noise[informative] / unsure[informative]))
         self._region.follow(points)
         return points
 
@@ -106,15 +106,16 @@ class Refiner:
     def _move(self, options: Floats) -> None:
         scale = self._terrain.model.scale
         means, covariance = self._terrain.posterior(options)
-        best = int(np.argmax(scale.fitness(means, CAUTION * self._doubts(covariance, 0))))
+        best = int(np.argmax(scale.fitness(means, CAUTION * self._margins(covariance, 0))))
         self._region.centre = options[best]
         self.value = float(scale.plain(means[best]))
         self.floor = float(scale.plain(means[best], 2 * sds(covariance.diagonal())[best]))
         self.on_target = self._data.has_targets and self.value > self.floor / 2
-        bounds = scale.ucb(means, CAUTION * self._doubts(covariance, best))
+        bounds = scale.ucb(means, CAUTION * self._margins(covariance, best))
         close = bounds >= scale.fitness(means[best])
         close[0] = True  # the last centre, in case this move was a mistake
-        self.finalists = distinct(self._proven(), self.centre, options[close])[:2]
+        others = options[np.argsort(-scale.fitness(means), kind="stable")]
+        self.finalists = distinct(self._proven(), self.centre, options[close], others)[:2]
 
     def _proven(self) -> Floats:
         """The best point played, if there is next to no noise: it is surer than any model."""
@@ -125,7 +126,7 @@ class Refiner:
         exact = not isinstance(model.scale, Odds) and (top.squares.sum(axis=0) < negligible).all()
         return top.points[: int(exact)]
 
-    def _doubts(self, covariance: Floats, reference: int) -> Floats:
+    def _margins(self, covariance: Floats, reference: int) -> Floats:
         """(n, 1): the SD of each mean, or of its lead over `reference` if only that matters."""
         variances = covariance.diagonal()
         if self._data.has_targets:

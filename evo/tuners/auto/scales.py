@@ -38,19 +38,20 @@ class Scale:
         self.values = values
         self._freedom = rows.games - 1.0
         self._squares = (rows.squares * slopes**2).mean(axis=1)
+        self._has_mates = rows.has_mates
         self._products = (rows.products * slopes**2).mean(axis=1)
 
-    def fitness(self, values: Floats, doubt: Floats | float = 0.0) -> Floats:
-        """(...,) from values (..., metrics), each moved the wrong way by `doubt`."""
-        return (values - doubt)[..., 0]
+    def fitness(self, values: Floats, margin: Floats | float = 0.0) -> Floats:
+        """(...,) from values (..., metrics), each moved the wrong way by `margin`."""
+        return (values - margin)[..., 0]
 
-    def ucb(self, values: Floats, doubt: Floats) -> Floats:
+    def ucb(self, values: Floats, margin: Floats) -> Floats:
         """As `fitness`, with each value moved the right way."""
-        return self.fitness(values, -doubt)
+        return self.fitness(values, -margin)
 
-    def plain(self, values: Floats, doubt: Floats | float = 0.0) -> Floats:
+    def plain(self, values: Floats, margin: Floats | float = 0.0) -> Floats:
         """As `fitness`, in units that do not depend on the rows."""
-        return self.fitness(values, doubt)
+        return self.fitness(values, margin)
 
     def gaps(self, values: Floats, best: Floats) -> Floats:
         """(n,): how far values (n, metrics) fall short of `best` (metrics,)."""
@@ -68,7 +69,7 @@ class Scale:
         self._curve = fitness[order], variances
         typical = self.variance(fitted)
         products = np.clip(self._products, -2 * self._squares, 2 * self._squares)  # wild mates
-        self.correlation = _correlation(self._squares / typical, products / typical)
+        self.correlation = self._correlation(self._squares / typical, products / typical)
         total = (POOLED_GAMES * typical + self._squares) / (POOLED_GAMES + self._freedom)
         # A seed adds the same to every row; what a noisier row has beyond that is its own.
         common = total if self.correlation > 0.9 else np.minimum(total, variances[-1])
@@ -78,6 +79,11 @@ class Scale:
     def variance(self, values: Floats) -> Floats:
         """(n,): of one game, where the true values are these. Call `read` first."""
         return np.interp(self.fitness(values), *self._curve)
+
+    def _correlation(self, squares: Floats, products: Floats) -> float:
+        """Between two rows' games on one seed; a guess, until some row has played two."""
+        paired = squares[self._has_mates].sum() or np.inf
+        return float(np.clip(products.sum() / paired, 0.0, 1.0)) if squares.any() else 0.3
 
 
 class Graded(Scale):
@@ -96,8 +102,8 @@ class Graded(Scale):
         values = np.maximum(values, -knee) - np.log1p(excess)
         super().__init__(rows, values, 1 / (1 + excess) / self._unit)
 
-    def plain(self, values: Floats, doubt: Floats | float = 0.0) -> Floats:
-        return self._median + self._unit * self.fitness(values, doubt)
+    def plain(self, values: Floats, margin: Floats | float = 0.0) -> Floats:
+        return self._median + self._unit * self.fitness(values, margin)
 
 
 class Odds(Scale):
@@ -116,10 +122,10 @@ class Odds(Scale):
         super().__init__(rows, np.log(eased / (1 - eased)), 1 / self._range)
         most = (games * self._shares * (1 - self._shares)).sum()
         self.dispersion = (self._squares.sum() + 1e-3) / (most + 1e-3)
-        self.correlation = min(_correlation(self._squares, self._products), 0.98)
+        self.correlation = min(self._correlation(self._squares, self._products), 0.98)
 
-    def plain(self, values: Floats, doubt: Floats | float = 0.0) -> Floats:
-        return self._low + self._range * chance(self.fitness(values, doubt))
+    def plain(self, values: Floats, margin: Floats | float = 0.0) -> Floats:
+        return self._low + self._range * chance(self.fitness(values, margin))
 
     def read(self, fitted: Floats) -> Readings:
         """A step of iteratively reweighted least squares."""
@@ -146,12 +152,12 @@ class Targets(Scale):
         self._middle, self._unit = middle * units, unit * units
         super().__init__(rows, (rows.means - middle) / unit, 1 / unit)
 
-    def fitness(self, values: Floats, doubt: Floats | float = 0.0) -> Floats:
-        return self._objective.fitness(self._middle + self._unit * values, doubt * self._unit)
+    def fitness(self, values: Floats, margin: Floats | float = 0.0) -> Floats:
+        return self._objective.fitness(self._middle + self._unit * values, margin * self._unit)
 
-    def ucb(self, values: Floats, doubt: Floats) -> Floats:
+    def ucb(self, values: Floats, margin: Floats) -> Floats:
         misses = np.abs((self._goals - self._middle) / self._unit - values)
-        return self.fitness(values, -np.minimum(doubt, misses))
+        return self.fitness(values, -np.minimum(margin, misses))
 
     def gaps(self, values: Floats, best: Floats) -> Floats:
         return np.sqrt(((values - best) ** 2).mean(axis=1))
@@ -169,8 +175,3 @@ def scale_for(rows: Rows, objective: Objective, units: Floats, knee: float) -> S
 
 def chance(log_odds: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(log_odds / 2)
-
-
-def _correlation(squares: Floats, products: Floats) -> float:
-    """Between two rows' games on one seed; a guess, until some row has played two."""
-    return float(np.clip(products.sum() / squares.sum(), 0.0, 1.0)) if squares.any() else 0.3

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evo.core.arrays import Floats, Ints
-from evo.tuners.auto.acquisition import PosteriorVariance
+from evo.tuners.auto.acquisition import PosteriorVariance, given_pending
 from evo.tuners.auto.dataset import Dataset
 from evo.tuners.auto.geometry import squared_distances
 from evo.tuners.auto.hyperparameters import WHOLE_SPACE, Hyperparameters
@@ -14,6 +14,7 @@ from evo.tuners.auto.rows import Rows
 KNEE = 2.0  # see `Graded`
 UCB_SDS = (1.0, 16.0)  # the SDs of optimism for a batch's first point and for its last
 LEFT_TO_REFINER = 0.45  # a distance from the centre; two random points are about 1.4 apart
+MOST_KNOWN_ROWS = 3000  # to choose the first model's rows from
 ELSEWHERE = 0.2  # the least distance of a rival from the centre
 
 
@@ -27,12 +28,16 @@ class Scout:
     def __init__(self, data: Dataset, rng: np.random.Generator) -> None:
         self._data, self._rng, self._space = data, rng, data.geometry.space
         self._hyper = Hyperparameters(WHOLE_SPACE, self._space.dimensions)
-        self._fit(data.rows[np.arange(len(data.rows))[-MOST_ROWS:]])
+        rows = data.rows[_best_first(data.rows.games.astype(float))[:MOST_KNOWN_ROWS]]
+        self._fit(rows[np.arange(0, len(rows), 1 + len(rows) // MOST_ROWS)])
+        if len(rows) >= MOST_ROWS:
+            self._fit(self._thinned(rows))
 
     def study(self) -> None:
         """Take in the rows that are new."""
         rows = self._data.rows
-        self._fit(self._thinned(self._model.rows + rows[np.arange(self._seen, len(rows))]))
+        new = rows[np.arange(self._seen, len(rows))]
+        self._fit(self._thinned(Rows.joined([self._model.rows, new])))
 
     @property
     def share(self) -> float:
@@ -45,11 +50,13 @@ class Scout:
         patience = 500 + 2500 / (0.1 + self._clarity)
         return max(0.12, min(3.0, (5 / breadth) ** 2) / (1 + self._data.games / patience))
 
-    def propose(self, count: int, games: int, centre: Floats | None) -> Floats:
+    def propose(self, count: int, games: int, centre: Floats | None, pending: Floats) -> Floats:
         """Points by upper confidence bound, away from the refiner's `centre`."""
         model, candidates = self._optimistic, self._candidates(centre)
-        means, covariance = model.posterior(candidates)
-        doubt = PosteriorVariance(covariance, model.noise(means) / games + model.misfit(means))
+        means, covariance = model.posterior(np.vstack([pending, candidates]))
+        noise, own = model.noise(means) / games + model.misfit(means), slice(len(pending), None)
+        means = means[own]
+        variance = PosteriorVariance(given_pending(covariance, noise, len(pending)), noise[own])
         bonus = self._bonus(candidates, centre)
         free = np.ones(len(candidates), dtype=bool)
         if centre is not None:
@@ -57,14 +64,14 @@ class Scout:
         at_bound = ((np.abs(candidates - 0.5) >= 0.47) & ~self._space.categorical).any(axis=1)
         chosen = []
         for turn, optimism in enumerate(np.geomspace(*UCB_SDS, count)):
-            bounds = model.scale.ucb(means, optimism * sds(doubt.variances))
+            bounds = model.scale.ucb(means, optimism * sds(variance.variances))
             if 2 * turn < count:
                 bounds += bonus
-            elif turn % 2:  # doubt is greatest at the bounds, which would take every bold turn
+            elif turn % 2:  # variance is greatest at the edges, which would take every bold turn
                 bounds[at_bound] = -np.inf
             bounds[~free] = -np.inf
-            chosen.append(int(np.lexsort([doubt.variances, bounds])[-1]))
-            doubt.choose(chosen[-1])
+            chosen.append(int(np.lexsort([variance.variances, bounds])[-1]))
+            variance.choose(chosen[-1])
         return candidates[chosen]
 
     def rival(self, centre: Floats, value: float) -> Floats | None:

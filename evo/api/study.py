@@ -1,0 +1,165 @@
+"""`evo.Study`: a study whose games are played by the caller, in any process and on any day."""
+
+import copy
+import operator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evo.adapters.functions import BadGame, checked_metrics
+from evo.api.arguments import config_of
+from evo.config import Config, load_config
+from evo.core.errors import InputError
+from evo.problem.table import DONE, STARTED, WAITING, Games
+from evo.storage import Run
+from evo.storage.files import locked, new_folder
+from evo.storage.handouts import Handouts
+from evo.storage.run import CONFIG
+from evo.study.plan import Plan
+from evo.study.recorded import RecordedStudy
+from evo.study.resuming import continuing, open_journal
+from evo.study.schedule import Chunk
+
+PATIENCE = 120.0  # seconds to wait for another process that is using the folder
+
+
+@dataclass(frozen=True)
+class AskedGame:
+    """A game to play with these `params` and this `seed`. Tell its result under its `id`."""
+
+    id: int
+    params: dict[str, Any]
+    seed: int
+
+
+class Study:
+    """A study in `folder`. Every call locks the folder, and leaves all that it did on the disk.
+
+    The keywords are a config's keys. With none, an existing study is opened. With some, a new one
+    is made, or the existing one goes on with these changes, such as a larger `budget`.
+    """
+
+    def __init__(
+        self, folder: Path | str | None = None, config: Config | None = None, **keys: Any
+    ) -> None:
+        self._study: RecordedStudy | None = None
+        self._objects: Mapping[str, Any] = {}
+        if folder and not (config or keys):
+            self.folder = Run(folder).folder
+        else:
+            self._configure(Path(folder) if folder else None, config, keys)
+
+    @property
+    def done(self) -> bool:
+        """Whether the test is over, so that `evo.load(folder)` has the result."""
+        return Run(self.folder).is_finished
+
+    def ask(self, games: int = 1, again: bool = False) -> list[AskedGame]:
+        """Up to so many games to play; none while the study waits for results, or is done.
+
+        When there is nothing else to play, games that are overdue are handed out again. With
+        `again`, all games that have not been told count as overdue, and they come first.
+        """
+        if isinstance(games, bool) or not isinstance(games, int | np.integer) or games < 1:
+            raise InputError(f"games: expected a whole number of 1 or more, got {games!r}")
+        with self._opened() as study:
+            if self.done:
+                return []
+            study.advance()
+            ids = self._out(study)[:games] if again else []
+            while len(ids) < games and (chunk := study.ask(games - len(ids))):
+                ids += (chunk.block.id + chunk.positions).tolist()
+            if not ids:
+                ids = self._handouts.overdue(self._out(study), study.plan.config.timeout)[:games]
+            if ids:
+                study.journal.log_now()
+                self._handouts.add(ids)
+            return [self._game(study, id) for id in ids]
+
+    def tell(self, id: int, result: Any) -> None:
+        """Enter a game's result: a number, which is the metric `score`, or a mapping of metrics."""
+        if isinstance(id, bool) or not isinstance(id, int | np.integer):
+            raise InputError(f"id: expected the whole number that came with the game, got {id!r}")
+        with self._opened() as study:
+            self._handouts.check(id := operator.index(id))
+            try:
+                metrics = checked_metrics(result, study.plan.objective.metrics)
+            except BadGame as problem:
+                raise InputError(
+                    f"game {id}: {problem}\nNothing was saved; tell it again."
+                ) from None
+            block, position = study.table.locate(id)
+            self._handouts.tell(id, metrics)
+            self._enter(study, block, position, metrics)
+            study.journal.log_now()
+            if not study.table.open and study.table.blocks[-1].request.phase == "test":
+                study.advance()
+
+    def __repr__(self) -> str:
+        return f"evo.Study({str(self.folder)!r})"
+
+    def _configure(self, out: Path | None, config: Config | None, keys: Mapping[str, Any]) -> None:
+        name = Path("runs", Path(config.source.name).stem if config else "study")
+        with new_folder(out, name, PATIENCE) as self.folder:
+            stored = Run(self.folder).config if (self.folder / CONFIG).exists() else None
+            config = config or config_of(keys, "Study", stored)
+            self._objects = config.objects
+            self._open(continuing(config, stored) if stored else config)
+            assert self._study
+            if not self._study.journal.has_result:
+                self._study.advance()  # a tuner may still refuse
+            self._study.journal.begin()
+            self._config_text = (self.folder / CONFIG).read_bytes()
+
+    def _open(self, config: Config) -> None:
+        if config.time_limit:
+            problem = "you play the games, so you keep the time; remove this, and give a budget"
+            raise config.source.error(("time_limit",), problem)
+        filled = Plan.of(config).config.with_parallel(workers=1)
+        self._study = RecordedStudy(open_journal("run", self.folder, filled), {})
+        self._handouts = Handouts(self.folder)
+
+    @contextmanager
+    def _opened(self) -> Iterator[RecordedStudy]:
+        """The study, locked and up to date with what other processes have done."""
+        with locked(self.folder, PATIENCE):
+            text = (self.folder / CONFIG).read_bytes()
+            if not self._study or text != self._config_text:
+                self._open(load_config(self.folder / CONFIG, objects=self._objects))
+            study, self._study, self._config_text = self._study, None, text
+            assert study
+            study.journal.log.catch_up()
+            for id, metrics in self._handouts.catch_up():
+                block, position = study.table.locate(id)
+                if metrics:  # a crash may have come between the two files
+                    self._enter(study, block, position, metrics)
+                elif block.status[position] == WAITING:
+                    block.status[position] = STARTED
+            yield study
+            self._study = study  # after an error, it is read from the folder again
+
+    @staticmethod
+    def _enter(
+        study: RecordedStudy, block: Games, position: int, metrics: dict[str, float]
+    ) -> None:
+        if block.is_open and block.status[position] != DONE:
+            played = Games(block.request.take(positions := np.array([position])))
+            played.enter(np.array([0]), {name: np.array([v]) for name, v in metrics.items()})
+            study.tell(Chunk(block, positions), played)
+
+    @staticmethod
+    def _out(study: RecordedStudy) -> list[int]:
+        """The games that were handed out, and have not been told."""
+        started = (block.id + np.flatnonzero(block.status == STARTED) for block in study.table.open)
+        return [id for ids in started for id in ids.tolist()]
+
+    @staticmethod
+    def _game(study: RecordedStudy, id: int) -> AskedGame:
+        block, position = study.table.locate(id)
+        one = block.request.take(np.array([position]))
+        params = copy.deepcopy(study.plan.config.fixed) | one.settings()[0]
+        return AskedGame(id, params, one.seeds.item())

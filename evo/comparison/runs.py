@@ -1,0 +1,95 @@
+"""One run of a comparison: an ordinary study, which is extended from a small budget to the full."""
+
+import math
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evo.problem.objective import Objective
+from evo.problem.table import DONE, Games, Request, Table, columns_of
+from evo.storage import Run, format_1
+from evo.storage.history import history
+from evo.storage.journal import Journal
+from evo.storage.log import Log
+from evo.storage.run import RESULT
+from evo.study.recorded import RecordedStudy
+from evo.study.schedule import Steps
+from evo.study.search import TooFewGames
+
+RUNS = "runs"
+BUDGET_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A run's summary, and the test games of its answer at each of the summary's `budgets`."""
+
+    summary: dict[str, Any]
+    test: Games
+
+    @classmethod
+    def of(cls, summary: dict[str, Any], table: Table, objective: Objective) -> "Finished":
+        tests = [table.locate(id)[0] for id in summary["tests"]]
+        answers = columns_of([t.request.settings()[0] for t in tests], tests[0].request.values)
+        seeds = np.vstack([test.request.seeds for test in tests])
+        games = Games(Request("test", summary["seed"], answers, seeds))
+        games.metrics = {n: np.vstack([t.metrics[n] for t in tests]) for n in objective.metrics}
+        games.status[:] = DONE
+        return cls(summary, games)
+
+
+class ComparedStudy(RecordedStudy):
+    """A study that gives a tested answer at each budget. Its `result` is a `Finished`.
+
+    Attributes:
+        summary: what the comparison needs to know of it. It is kept in the study's `run.json`.
+    """
+
+    def __init__(
+        self, journal: Journal, game_defaults: Mapping[str, Any], names: Mapping[str, Any]
+    ) -> None:
+        super().__init__(journal, game_defaults)
+        self.defaults = []  # they would be the same in every run
+        empty: dict[str, Any] = {"budgets": [], "claimed": [], "tests": [], "own": 0.0, "run": 0.0}
+        self.summary = journal.info.setdefault("comparison", {**names, **empty})
+
+    def steps(self) -> Steps:
+        plan, summary, sign = self.plan, self.summary, self.plan.objective.goals[0].sign
+        assert plan.config.budget
+        for budget in budgets(plan.config.budget):
+            if budget < plan.config.budget and budget <= max(summary["budgets"], default=0):
+                continue
+            format_1.add_compared_search(self.journal.folder, self.table, plan.search_games(budget))
+            with suppress(TooFewGames):  # a small budget may not pay for one setting's games
+                result = yield from self.phases(budget)
+                self.journal.log_now()
+                if budget not in summary["budgets"]:
+                    steps = history(self.table.search, plan.objective)
+                    summary["budgets"].append(budget)
+                    summary["claimed"].append(sign * max(sign * step.best for step in steps))
+                    summary["tests"].append(self.test.id)
+                summary["own"] += self.seconds["own"]
+                summary["run"] += sum(self.seconds[key] for key in ("own", "search", "selection"))
+                summary["games"] = result["games"]["search"] + result["games"]["selection"]
+                summary["failures"] = result["failures"]
+                self.seconds.clear()
+                self.journal.write_info()
+        self.write_result(result)
+        return Finished.of(summary, self.table, plan.objective)
+
+
+def budgets(budget: int) -> list[int]:
+    """The budgets at which each run is asked for its answer."""
+    return sorted({math.ceil(budget * share) for share in BUDGET_SHARES})
+
+
+def finished_runs(folder: Path) -> dict[int, Finished]:
+    """The finished runs of a comparison's folder, by seed."""
+    found = [Finished(*each) for each in format_1.compared_runs(folder)]
+    for run in (Run(result.parent) for result in folder.glob(f"{RUNS}/*/{RESULT}")):
+        found.append(Finished.of(run.info["comparison"], Log(run.folder).table, run.objective))
+    return {each.summary["seed"]: each for each in found}

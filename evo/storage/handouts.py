@@ -1,0 +1,65 @@
+"""`handouts.jsonl`: which games were handed out by `ask`, when, and what was told of them."""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from evo.core.errors import InputError
+from evo.storage.files import append
+from evo.storage.lines import LineReader, line
+
+FILE = "handouts.jsonl"
+
+# Without a `timeout`, a game is overdue once it has been out for so many times as long as the
+# slowest game so far, and for at least so many seconds. Before any is told, it has a day.
+OVERDUE_FACTOR, OVERDUE_AT_LEAST, FIRST_OVERDUE = 4, 5.0, 86_400.0
+
+
+class Handouts:
+    """A game may be told once for each time that it was handed out. Its first result counts."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = LineReader(folder / FILE)
+        self._owed: Counter[int] = Counter()
+        self._since: dict[int, float] = {}
+        self._slowest: float | None = None
+
+    def catch_up(self) -> Iterator[tuple[int, dict[str, float] | None]]:
+        """Each new entry: a game's id, with its metrics if it was told and None if handed out."""
+        for entry in self._file.read(dict):
+            self._count(entry)
+            yield from ((id, entry.get("metrics")) for id in entry["ids"])
+
+    def add(self, ids: list[int]) -> None:
+        self._write({"ids": ids, "time": time.time()})
+
+    def tell(self, id: int, metrics: dict[str, float]) -> None:
+        self._write({"ids": [id], "time": time.time(), "metrics": metrics})
+
+    def check(self, id: int) -> None:
+        """Refuse an id that no result is owed for."""
+        if id not in self._since:
+            raise InputError(f"game {id} was never handed out; use an id that ask gave you")
+        if not self._owed[id]:
+            raise InputError(f"game {id} has already been told, and its first result stands")
+
+    def overdue(self, ids: list[int], timeout: float | None) -> list[int]:
+        usual = FIRST_OVERDUE if self._slowest is None else OVERDUE_FACTOR * self._slowest
+        allowed = timeout or max(usual, OVERDUE_AT_LEAST)
+        return [id for id in ids if time.time() - self._since[id] > allowed]
+
+    def _write(self, entry: dict[str, Any]) -> None:
+        append(self._file.path, text := line(entry), at=self._file.offset)
+        self._file.skip(text)
+        self._count(entry)
+
+    def _count(self, entry: dict[str, Any]) -> None:
+        for id in entry["ids"]:
+            if "metrics" in entry:
+                self._owed[id] -= 1
+                self._slowest = max(self._slowest or 0.0, entry["time"] - self._since[id])
+            else:
+                self._owed[id] += 1
+                self._since[id] = entry["time"]

@@ -1,0 +1,135 @@
+"""The games of earlier runs, made fit for a new search. They never count as its test games."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evo.config import Config
+from evo.core.arrays import column_of
+from evo.core.errors import InputError
+from evo.problem.objective import Objective
+from evo.problem.space import Space
+from evo.problem.table import DONE, WAITING, Games, Request
+from evo.storage import Run
+from evo.storage.files import read_json
+from evo.storage.lines import block_from, fields_of, line
+from evo.storage.log import Log
+from evo.study.selection import Values, leaders
+
+FILE = "warm_start.json"
+MOST_STARTS = 256
+
+Check = Callable[[Run, list[Games]], bool]
+"""Given an earlier run and its games, tells whether they would now score differently."""
+
+
+@dataclass(frozen=True)
+class WarmStart:
+    """What earlier runs know. A run keeps a copy, so it does not need their folders again.
+
+    Attributes:
+        games: how many games they had. The new run skips so many seeds of each phase.
+        blocks: their games that are games of the new problem too, within its ranges.
+        starts: the best settings of those whose scores no longer hold.
+    """
+
+    games: int = 0
+    blocks: list[Games] = field(default_factory=list)
+    starts: list[Values] = field(default_factory=list)
+
+    @classmethod
+    def stored_in(cls, folder: Path) -> "WarmStart":
+        if not (folder / FILE).exists():
+            return cls()
+        fields = read_json(folder / FILE)
+        return cls(fields["games"], list(map(block_from, fields["blocks"])), fields["starts"])
+
+    def summary(self) -> dict[str, Any]:
+        """For `result.json`: the old `games` that the search was told, and the other `starts`."""
+        told = sum(int(block.done.sum()) for block in self.blocks)
+        return {"warm_start": {"games": told, "starts": len(self.starts)}} if self.games else {}
+
+    def files(self) -> dict[str, bytes]:
+        fields = {"games": self.games, "starts": self.starts}
+        return (
+            {FILE: line(fields | {"blocks": list(map(fields_of, self.blocks))})}
+            if self.games
+            else {}
+        )
+
+
+def gather(config: Config, defaults: Mapping[str, Any], changed: Check | None = None) -> WarmStart:
+    """The games of the folders under the config's `warm_start`.
+
+    A parameter that is new had its old fixed value in them, or else its default, or else that of
+    the game's own `defaults`.
+    """
+    space, objective = Space(config.parameters), Objective(config.objective)
+    games = 0
+    starts: list[Values] = []
+    known: dict[bytes, Games] = {}  # by content, as one folder may have started from another
+    for index, name in enumerate(config.warm_start):
+        try:
+            run = Run(config.folder / name)
+            if run.kind == "compare":
+                raise InputError(f"{name} is a comparison; name one of the folders in its runs/")
+            inherited, table = WarmStart.stored_in(run.folder), Log(run.folder).table
+            old = [block for block in [*inherited.blocks, *table.blocks] if block.metrics]
+            if not old:
+                raise InputError(f"{name} has no finished game yet")
+            given = {**defaults, **config.defaults, **run.config.fixed}
+            blocks = [new for block in old if (new := _converted(block, space, objective, given))]
+            if not blocks:
+                wanted = ", ".join(objective.metrics)
+                raise InputError(f"no game of {name} lies within these ranges and reports {wanted}")
+        except InputError as error:
+            raise config.source.error(("warm_start", index), str(error)) from None
+        games += inherited.games + len(table)
+        if _is_same_problem(run.config, config, given) and not (changed and changed(run, blocks)):
+            known |= {line(fields_of(block)): block for block in blocks}
+        else:
+            starts += leaders(blocks, space, objective, MOST_STARTS // len(config.warm_start) + 1)
+    return WarmStart(games, list(known.values()), starts)
+
+
+def _is_same_problem(old: Config, new: Config, given: Mapping[str, Any]) -> bool:
+    """Whether the old games were given all that the new ones get, and nothing else."""
+    return (
+        old.parameters.keys() <= new.parameters.keys() <= {*old.parameters, *given}
+        and new.fixed == {n: v for n, v in old.fixed.items() if n not in new.parameters}
+        and old.failures.score in (None, new.failures.score)
+    )
+
+
+def _converted(block: Games, space: Space, objective: Objective, given: Values) -> Games | None:
+    """The block's rows that are settings of `space`, with the objective's metrics alone."""
+    request, count = block.request, len(block.request.seeds)
+    if request.fixed.keys() - space.parameters.keys() or objective.metrics - block.metrics.keys():
+        return None
+    points = np.full((count, space.dimensions), 0.5)  # the middle, if a value is not known
+    fits = np.ones(points.shape, dtype=bool)
+    old = {
+        name: column_of([value] * count)
+        for name, value in (given | request.fixed).items()
+        if name in space.parameters
+    }
+    for name, column in (old := old | request.values).items():
+        if parameter := space.parameters.get(name):
+            axis = space.names.index(name)
+            fits[:, axis] = parameter.takes(column)
+            points[fits[:, axis], axis] = parameter.encode(column[fits[:, axis]])
+    rows = np.flatnonzero((fits | ~space.active(points)).all(axis=1))
+    metrics = {name: block.metrics[name][rows] for name in objective.metrics}
+    usable = np.isfinite(objective.stack(metrics)).all(axis=-1)
+    if not usable.any():
+        return None
+    values = space.decode(points[rows])
+    for name in values.keys() & old.keys():
+        if values[name].dtype == old[name].dtype == float:  # decoding may change the last digit
+            values[name] = old[name][rows]
+    converted = Games(Request("search", 0, values, request.seeds[rows]), metrics=metrics)
+    converted.status[:] = np.where(usable, DONE, WAITING).ravel()
+    return converted
