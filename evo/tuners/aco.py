@@ -9,20 +9,14 @@ import math
 from typing import Annotated, Literal
 
 import numpy as np
+from deap import tools
 from pydantic import Field
 
 from evo.core.arrays import Floats
 from evo.core.section import Count, Integer, Real
 from evo.tuners.base import Search
 from evo.tuners.operators import reflect
-from evo.tuners.population import (
-    Individual,
-    PopulationTuner,
-    ReplayOptions,
-    fitness_of,
-    fittest,
-    merit,
-)
+from evo.tuners.population import Individual, PopulationTuner, ReplayOptions, fitness_of
 
 FIRST_SIGMA = 3.0  # ranges: so wide that the first ants are spread evenly
 MACACO_SHARE = 0.7
@@ -69,7 +63,7 @@ class Colony:
         self.trail: list[Individual] = []
 
     def remember(self, solutions: list[Individual]) -> None:
-        self.trail = fittest([*solutions, *self.trail], self.options.memory)
+        self.trail = tools.selBest([*solutions, *self.trail], self.options.memory)
 
     def lay(self, ants: list[Individual]) -> None:
         """Shape the pheromone from the latest ants, after the trail has taken them in."""
@@ -86,7 +80,7 @@ class ArchiveColony(Colony):
         size, options = len(self.trail), self.options
         if size < options.archive:
             return self.rng.random(self.shape)
-        archive = np.array(self.trail)
+        archive: Floats = np.array(self.trail)
         weights = np.exp(-0.5 * (np.arange(size) / (options.locality * size)) ** 2)
         guides = self.rng.choice(size, options.population, p=weights / weights.sum())
         chosen, which = np.unique(guides, return_inverse=True)
@@ -104,7 +98,7 @@ class GaussianColony(Colony):
         lags = fitness_of(self.trail[:1]) - fitness_of(ants)
         behind = lags > 0
         if behind.any():
-            squares = (np.array(ants)[behind] - self.trail[0]) ** 2
+            squares: Floats = (np.array(ants)[behind] - self.trail[0]) ** 2
             weights = lags[behind].min() / lags[behind]
             self.sigma = np.sqrt(np.average(squares, axis=0, weights=weights))
 
@@ -116,7 +110,7 @@ class MultivariateColony(Colony):
     """MACACO (França, Coelho, Von Zuben and Attux, 2008): one ellipsoid, centred on the best."""
 
     def lay(self, ants: list[Individual]) -> None:
-        offsets = np.array(fittest(ants, math.ceil(MACACO_SHARE * len(ants)))) - self.trail[0]
+        offsets = np.array(tools.selBest(ants, math.ceil(MACACO_SHARE * len(ants)))) - self.trail[0]
         eigenvalues, eigenvectors = np.linalg.eigh(offsets.T @ offsets / len(offsets))
         self._stretch = eigenvectors * np.sqrt(np.maximum(eigenvalues, 0.0))
 
@@ -145,13 +139,13 @@ class AntColonies(PopulationTuner[ACOOptions]):
             for colony, swarm in zip(colonies, swarms, strict=True):
                 colony.lay(swarm)
             self.population = [one for colony in colonies for one in colony.trail]
-            paths = reflect(np.concatenate([colony.send() for colony in colonies])).tolist()
+            paths = reflect(np.concatenate([colony.send() for colony in colonies]))
 
 
 def migrate(colonies: list[Colony], gap: float) -> None:
     """Trail migration (Melo, 2009): a colony that lags too far takes in the best one's solution."""
-    ranked = sorted(colonies, key=lambda colony: merit(colony.trail[0]))
+    ranked = sorted(colonies, key=lambda colony: colony.trail[0].fitness)
     worst, best = ranked[0], ranked[-1]
-    (low,), (high,) = merit(worst.trail[0]), merit(best.trail[0])
+    (low,), (high,) = worst.trail[0].fitness.values, best.trail[0].fitness.values
     if high - low > gap * max(abs(high), abs(low)):
-        worst.remember([copy.copy(best.trail[0])])
+        worst.remember([copy.deepcopy(best.trail[0])])

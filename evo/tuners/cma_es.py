@@ -1,23 +1,16 @@
 """CMA-ES (Hansen and Ostermeier, 2001), by DEAP's `cma.Strategy`, with bounds and restarts."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
-from deap import base
+from deap import cma, tools
 from pydantic import Field
 
 from evo.core.arrays import Floats
 from evo.core.section import Count, Real
 from evo.tuners.base import Search
 from evo.tuners.operators import reflect
-from evo.tuners.population import (
-    Individual,
-    PopulationOptions,
-    PopulationTuner,
-    fittest,
-    merit,
-    rated,
-)
+from evo.tuners.population import Individual, PopulationOptions, PopulationTuner
 
 NARROWEST, WIDEST, MOST_STRETCHED = 1e-12, 1e3, 1e7
 RESTARTS_REMEMBERED = 8
@@ -40,29 +33,24 @@ class CMAES(PopulationTuner[CMAOptions]):
 
     def search(self) -> Search:
         finished: list[Individual] = []
-        strategy, toolbox = self._start()
+        strategy = self._start()
         for _ in self.generations():
-            samples = np.array(toolbox.generate())
-            played = yield from self.evaluate(reflect(samples).tolist())
-            fitnesses = list(map(merit, played))
-            toolbox.update(rated(samples.tolist(), fitnesses))
+            samples = np.array(strategy.generate(list))
+            played = yield from self.evaluate(reflect(samples))
+            fitnesses = [one.fitness.values for one in played]
+            with np.errstate(invalid="ignore", divide="ignore"):
+                strategy.update(list(map(Individual, samples.tolist(), fitnesses)))
             median = sorted(fitnesses)[len(played) // 2]
-            self.population = rated([reflect(strategy.centroid).tolist()], [median]) + finished
+            self.population = [Individual(reflect(strategy.centroid), median), *finished]
             if self._is_spent(strategy, np.array(played)):
-                finished = fittest(self.population, RESTARTS_REMEMBERED)
-                strategy, toolbox = self._start()
+                finished = tools.selBest(self.population, RESTARTS_REMEMBERED)
+                strategy = self._start()
 
-    def _start(self) -> tuple[Any, Any]:
-        from deap import cma
-
+    def _start(self) -> cma.Strategy:
         centroid = self.rng.random(self.space.dimensions)
-        strategy = cma.Strategy(centroid, self.options.sigma, lambda_=self.options.population)
-        toolbox = base.Toolbox()
-        toolbox.register("generate", strategy.generate, list)
-        toolbox.register("update", np.errstate(invalid="ignore", divide="ignore")(strategy.update))
-        return strategy, toolbox
+        return cma.Strategy(centroid, self.options.sigma, lambda_=self.options.population)
 
-    def _is_spent(self, strategy: Any, points: Floats) -> bool:
+    def _is_spent(self, strategy: cma.Strategy, points: Floats) -> bool:
         """Whether the distribution has collapsed onto one setting, blown up or lost a dimension."""
         widths = strategy.sigma * strategy.diagD
         sound = NARROWEST < widths.max() < WIDEST and widths.max() < MOST_STRETCHED * widths.min()

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
-from deap import base
 from pydantic import Field
 
 from evo.core.arrays import Floats
 from evo.core.section import Count, Probability, Real
 from evo.tuners.base import Search
-from evo.tuners.operators import reflect
-from evo.tuners.population import Individual, PopulationTuner, ReplayOptions, merit
+from evo.tuners.operators import keep_better, reflect
+from evo.tuners.population import Individual, PopulationTuner, ReplayOptions, by_fitness
 
 
 class DEOptions(ReplayOptions):
@@ -29,16 +28,11 @@ class DifferentialEvolution(PopulationTuner[DEOptions]):
     options_type = DEOptions
 
     def search(self) -> Search:
-        toolbox = base.Toolbox()
-        toolbox.register("mutate", self._mutants)
-        toolbox.register("mate", self._binomial)
-        toolbox.register("select", max, key=merit)
-
-        self.population = yield from self.evaluate(self.random_genes(self.options.population))
-        for _ in self.generations(played=1):
-            genes = toolbox.mate(np.array(self.population), toolbox.mutate(self.population))
-            trials = yield from self.evaluate(genes.tolist(), veterans=self.population)
-            self.population = list(map(toolbox.select, trials, self.population))  # a tie moves on
+        points = self.random_genes(self.options.population)
+        for _ in self.generations():
+            trials = yield from self.evaluate(points, veterans=self.population)
+            self.population = keep_better(trials, self.population)
+            points = self._binomial(np.array(self.population), self._mutants(self.population))
 
     def _mutants(self, population: Sequence[Individual]) -> Floats:
         """Equation 2: a base plus a weighted difference, from three others than the target."""
@@ -46,7 +40,7 @@ class DifferentialEvolution(PopulationTuner[DEOptions]):
         others = np.array([random.sample(range(1, size), 3) for _ in population])
         start, plus, minus = np.array(population)[(others.T + np.arange(size)) % size]
         if self.options.strategy == "best":
-            start = np.array(max(population, key=merit))
+            start = np.array(max(population, key=by_fitness))
         return reflect(start + self.options.weight * (plus - minus))
 
     def _binomial(self, targets: Floats, mutants: Floats) -> Floats:

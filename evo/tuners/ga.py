@@ -4,16 +4,19 @@ The numbers in the comments are the lines of the paper's pseudocode.
 """
 
 import random
-from functools import partial
-from typing import Annotated, Any, Literal, Self
+from copy import deepcopy
+from typing import Annotated, Literal, Self
 
-from deap import base
+from deap import base, tools
 from pydantic import Field, model_validator
 
+from evo.core.arrays import Floats
 from evo.core.section import Count, Integer, Probability, Real, refuse
 from evo.tuners import operators
 from evo.tuners.base import Search
-from evo.tuners.population import Genes, PopulationOptions, PopulationTuner, fittest
+from evo.tuners.genome import Genome
+from evo.tuners.population import RECOMMENDED, Individual, PopulationOptions, PopulationTuner
+from evo.tuners.toolbox import CheckedToolbox
 
 
 class GAOptions(PopulationOptions):
@@ -31,6 +34,8 @@ class GAOptions(PopulationOptions):
     mutation_sigma: Annotated[Real, Field(gt=0, le=1)] = 0.1
     """The standard deviation of a Gaussian mutation, as a share of the gene's range."""
     elitism: Annotated[Integer, Field(ge=0)] = 4
+    toolbox: str | None = None
+    """A function that registers operators of your own, such as my_operators.py:configure."""
 
     @model_validator(mode="after")
     def _check_elitism(self) -> Self:
@@ -47,52 +52,59 @@ class GeneticAlgorithm(PopulationTuner[GAOptions]):
     options_type = GAOptions
 
     def search(self) -> Search:
-        toolbox = self._toolbox()
-        chromosomes = toolbox.population()  # 1-2
+        options = self.options
+        genome = Genome(self.space, self.objective.goals[0].sign)
+        toolbox = CheckedToolbox(self._toolbox(genome), genome)
+        population = genome.decode(self.random_genes(options.population))  # 1-2
         for _ in self.generations():  # 3
-            self.population = yield from toolbox.evaluate(chromosomes)  # 4: the elite too
-            elite = toolbox.elite(self.population)  # 5-6
-            children = self._breed(toolbox, self.options.population - len(elite))  # 7-14
-            chromosomes = elite + self._mutate(toolbox, children)  # 15-18
+            yield from self._evaluate(genome, population)  # 4: the elite too
+            elite = deepcopy(tools.selBest(population, options.elitism))  # 5-6
+            children = self._breed(toolbox, population, len(population) - len(elite))  # 7-14
+            population = elite + [self._mutate(toolbox, child) for child in children]  # 15-18
 
-    def _breed(self, toolbox: Any, wanted: int) -> list[Genes]:
-        crossover_rate = self.options.crossover_rate
-        parents = toolbox.select(self.population, wanted + wanted % 2)  # 8
-        children: list[Genes] = []
-        for couple in zip(parents[::2], parents[1::2], strict=True):
-            if random.random() < crossover_rate:  # 9
+    def recommend(self) -> Floats:
+        return self._fittest
+
+    def _evaluate(self, genome: Genome, population: list[Individual]) -> Search:
+        points = genome.encode(population)
+        scores = yield self.batch(points, self.options.games, self.options.shared_seeds)
+        for one, fitness in zip(population, scores.fitness.tolist(), strict=True):
+            one.fitness.wvalues = (fitness,)
+        self._fittest = points[(-scores.fitness).argsort(kind="stable")[:RECOMMENDED]]
+
+    def _breed(
+        self, toolbox: CheckedToolbox, population: list[Individual], wanted: int
+    ) -> list[Individual]:
+        parents = toolbox.select(population, min(wanted + wanted % 2, len(population)))  # 8
+        partners = parents[1::2] + parents[:1]  # an odd one out is paired with the first
+        children: list[Individual] = []
+        for mother, father in zip(parents[::2], partners, strict=False):
+            couple = toolbox.clone(mother), toolbox.clone(father)
+            if random.random() < self.options.crossover_rate:  # 9
                 children += toolbox.mate(*couple)  # 10-11
             else:
                 children += couple  # 13
         return children[:wanted]
 
-    def _mutate(self, toolbox: Any, children: list[Genes]) -> list[Genes]:
-        mutation_rate = self.options.mutation_rate
-        return [toolbox.mutate(one) if random.random() < mutation_rate else one for one in children]
+    def _mutate(self, toolbox: CheckedToolbox, child: Individual) -> Individual:
+        return toolbox.mutate(child) if random.random() < self.options.mutation_rate else child
 
-    def _toolbox(self) -> Any:
-        options = self.options
-        selections = {
-            "roulette": operators.roulette,
-            "tournament": partial(operators.tournament, size=options.tournament_size),
-            "rank": operators.by_rank,
-        }
-        crossovers = {
-            "one_point": operators.one_point,
-            "two_point": operators.two_point,
-            "uniform": operators.uniform,
-        }
-        mutations = {
-            "redraw": operators.redraw,
-            "gaussian": partial(
-                operators.gaussian, sigma=options.mutation_sigma, categorical=self.space.categorical
-            ),
-        }
-        toolbox = base.Toolbox()
-        toolbox.register("population", self.random_genes, options.population)
-        toolbox.register("evaluate", self.evaluate)
-        toolbox.register("elite", fittest, k=options.elitism)
-        toolbox.register("select", selections[options.selection])
-        toolbox.register("mate", crossovers[options.crossover])
-        toolbox.register("mutate", mutations[options.mutation])
+    def _toolbox(self, genome: Genome) -> base.Toolbox:
+        options, toolbox = self.options, base.Toolbox()
+        if options.selection == "tournament":
+            toolbox.register("select", tools.selTournament, tournsize=options.tournament_size)
+        else:
+            selections = {"roulette": operators.roulette, "rank": operators.by_rank}
+            toolbox.register("select", selections[options.selection])
+        if options.crossover == "uniform" or self.space.dimensions == 1:  # one gene has no cut
+            toolbox.register("mate", tools.cxUniform, indpb=0.5)
+        else:
+            crossovers = {"one_point": tools.cxOnePoint, "two_point": tools.cxTwoPoint}
+            toolbox.register("mate", crossovers[options.crossover])
+        if options.mutation == "gaussian":
+            toolbox.register("mutate", genome.gaussian, sigma=options.mutation_sigma)
+        else:
+            toolbox.register("mutate", genome.redraw)
+        if options.toolbox is not None:
+            self.problem.find(options.toolbox)(toolbox)
         return toolbox

@@ -4,13 +4,13 @@ import random
 from typing import Annotated, Any
 
 import numpy as np
-from deap import base
+from deap import base, tools
 from pydantic import Field
 
 from evo.core.arrays import Floats
 from evo.core.section import Count, Probability, Real
 from evo.tuners.base import Search
-from evo.tuners.population import Genes, PopulationTuner, ReplayOptions, merit
+from evo.tuners.population import PopulationTuner, ReplayOptions
 
 Eta = Annotated[Real, Field(ge=0, le=1000)]
 
@@ -30,18 +30,18 @@ class NSGA2(PopulationTuner[NSGA2Options]):
 
     def search(self) -> Search:
         self._tools = toolbox = self._toolbox()
-        genes = self.random_genes(self.options.population)
+        points = self.random_genes(self.options.population)
         for _ in self.generations():
-            children = yield from self.evaluate(genes, veterans=self.population)
+            children = yield from self.evaluate(points, veterans=self.population)
             self.population = toolbox.select([*children, *self.population])
-            genes = [self._mutate(child) for child in self._breed()]
+            points = np.array([self._mutate(child) for child in self._breed()])
 
     def recommend(self) -> Floats:
         """The undominated individuals, in an order that leaves every prefix well spread."""
         front = self._tools.sort(self.population, 1)[0]
-        return np.array(front)[spread_order(np.array([merit(one) for one in front]))]
+        return np.array(front)[spread_order(np.array([one.fitness.values for one in front]))]
 
-    def _breed(self) -> list[Genes]:
+    def _breed(self) -> list[list[float]]:
         size = self.options.population
         # DEAP's crowded tournament works in fours.
         parents = self._tools.tournament([*self.population] * 4, size + -size % 4)
@@ -51,7 +51,7 @@ class NSGA2(PopulationTuner[NSGA2Options]):
                 self._tools.mate(*couple)
         return children[:size]
 
-    def _mutate(self, genes: Genes) -> Genes:
+    def _mutate(self, genes: list[float]) -> list[float]:
         """Change each gene with chance 1/n. A choice has no near values, so it is drawn anew."""
         self._tools.mutate(genes)
         for axis in np.flatnonzero(self.space.categorical):
@@ -60,8 +60,6 @@ class NSGA2(PopulationTuner[NSGA2Options]):
         return genes
 
     def _toolbox(self) -> Any:
-        from deap import tools
-
         options, cube = self.options, {"low": 0.0, "up": 1.0}
         several = len(self.objective.goals) > 1  # the n log n sort needs two goals or more
         rate = 1 / self.space.dimensions

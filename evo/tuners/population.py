@@ -2,12 +2,11 @@
 
 import itertools
 from collections.abc import Generator, Iterable, Sequence
-from functools import cached_property
 from operator import attrgetter
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
-from deap import base
+from deap import base, tools
 from pydantic import Field, model_validator
 
 from evo.core.arrays import Floats
@@ -17,59 +16,39 @@ from evo.tuners.base import Batch, Options, Scores, Tuner
 
 RECOMMENDED = 64
 
-Genes = list[float]
-"""A point of the unit cube, as DEAP's operators like it."""
-
 
 class Fitness(base.Fitness):  # type: ignore[misc]
-    """A value for each goal. Higher is always better, so every weight is 1."""
+    """DEAP's fitness with a weight of 1 for each goal, so that higher values are better."""
 
-    def __init__(self, values: Iterable[float] = ()) -> None:
-        self.wvalues = tuple(values)
-        self.weights = (1.0,) * len(self.wvalues)
+    @property
+    def weights(self) -> tuple[float, ...]:
+        return (1.0,) * (len(self.wvalues) or 1)
 
 
-class Individual(list[float]):
-    """Genes that have been played. One that may play again also keeps a tally.
+class Individual(list[Any]):
+    """A DEAP individual: a list of genes, with a `fitness`.
 
     Attributes:
-        values: its fitness for each goal.
-        means: the mean of each of the objective's metrics, over all of its games.
-        rounds: how many batches it has played in.
+        means: the mean of each of the objective's metrics over all of its games, if it replays.
+        rounds: how many batches it has played in, if it replays.
     """
 
-    __slots__ = ("__dict__", "means", "rounds", "values")
-    values: tuple[float, ...]
+    fitness_type: type[base.Fitness] = Fitness
     means: Floats
     rounds: int
 
-    @cached_property
-    def fitness(self) -> Fitness:
-        """`values` as DEAP's algorithms take them. Made on demand, as they double the garbage."""
-        return Fitness(self.values)
+    def __init__(self, genes: Iterable[Any] = (), fitnesses: Iterable[float] = ()) -> None:
+        super().__init__(genes)
+        self.fitness = self.fitness_type()
+        self.fitness.wvalues = tuple(fitnesses)
 
 
-def rated(genes: Iterable[Genes], fitnesses: Iterable[tuple[float, ...]]) -> list[Individual]:
-    """New individuals, from each one's genes and its fitness for each goal."""
-    individuals = list(map(Individual, genes))
-    for one, values in zip(individuals, fitnesses, strict=True):
-        one.values = values
-    return individuals
-
-
-merit = attrgetter("values")
-"""An individual's sort key."""
+by_fitness = attrgetter("fitness")
 
 
 def fitness_of(individuals: Sequence[Individual]) -> Floats:
-    """(n,): each individual's fitness, for a single goal."""
-    return np.array([one.values[0] for one in individuals])
-
-
-def fittest(individuals: Sequence[Individual], k: int) -> list[Individual]:
-    """The best `k`, the best first. Ties go to the earlier individual."""
-    order = (-fitness_of(individuals)).argsort(kind="stable")
-    return [individuals[place] for place in order[:k].tolist()]
+    """(n,): each individual's fitness, for a single goal. Higher is better."""
+    return np.array([one.fitness.wvalues[0] for one in individuals])
 
 
 def check_batch(rows: int, games: int) -> None:
@@ -141,45 +120,31 @@ class PopulationTuner(Tuner[OptionsT]):
     population: Sequence[Individual] = ()
 
     def recommend(self) -> Floats:
-        return np.array(fittest(self.population, RECOMMENDED))
+        return np.array(tools.selBest(self.population, RECOMMENDED))
 
-    def generations(self, played: int = 0) -> Iterable[int]:
-        """The numbers of the generations that are left after the first `played`."""
+    def generations(self) -> Iterable[int]:
         last = self.options.generations
-        return itertools.count(played) if last is None else range(played, last)
+        return itertools.count() if last is None else range(last)
 
-    def random_genes(self, count: int) -> list[Genes]:
-        return self.rng.random((count, self.space.dimensions)).tolist()
+    def random_genes(self, count: int) -> Floats:
+        return self.rng.random((count, self.space.dimensions))
 
     def evaluate(
-        self, genes: list[Genes], veterans: Sequence[Individual] = ()
+        self, points: Floats, veterans: Sequence[Individual] = ()
     ) -> Generator[Batch, Scores, list[Individual]]:
-        """Play each row of `genes` on fresh seeds, and return them as individuals.
+        """Play each point on fresh seeds, and return them as individuals.
 
         If the options say so, `veterans` play too; each then has the fitness of all its games.
         """
-        options = self.options
+        options, genes = self.options, points.tolist()
         veterans = veterans[: options.veterans]
-        points = np.fromiter(itertools.chain(*veterans, *genes), float)
-        scores = yield self.batch(points, options.games, options.shared_seeds)
-        newcomers = rated(genes, _rows(scores.fitnesses[len(veterans) :]))
-        if options.veterans:
-            latest = scores.games.mean(axis=1)
-            for one, means in zip(newcomers, latest[len(veterans) :], strict=True):
-                one.means, one.rounds = means, 1
-            if veterans:
-                self._pool(veterans, latest[: len(veterans)])
+        scores = yield self.batch([*veterans, *genes], options.games, options.shared_seeds)
+        newcomers = list(map(Individual, genes, scores.fitnesses[len(veterans) :].tolist()))
+        latest = scores.games.mean(axis=1)
+        for one, means in zip(newcomers, latest[len(veterans) :], strict=True):
+            one.means, one.rounds = means, 1
+        for one, means in zip(veterans, latest, strict=False):
+            one.rounds += 1
+            one.means = one.means + (means - one.means) / one.rounds
+            one.fitness.values = self.objective.fitnesses(one.means).tolist()
         return newcomers
-
-    def _pool(self, veterans: Sequence[Individual], latest: Floats) -> None:
-        rounds = np.array([[one.rounds] for one in veterans])
-        before = np.array([one.means for one in veterans])
-        pooled = before + (latest - before) / (rounds + 1)
-        fitnesses = _rows(self.objective.fitnesses(pooled))
-        for one, means, values in zip(veterans, pooled, fitnesses, strict=True):
-            one.means, one.values, one.rounds = means, values, one.rounds + 1
-            one.fitness = Fitness(values)
-
-
-def _rows(table: Floats) -> Iterable[tuple[float, ...]]:
-    return zip(*table.T.tolist(), strict=True)

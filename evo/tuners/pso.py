@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
-from deap import base
 from pydantic import Field
 
 from evo.core.arrays import Floats
 from evo.core.section import Probability, Real
 from evo.tuners.base import Search
-from evo.tuners.population import Individual, PopulationTuner, ReplayOptions, merit
+from evo.tuners.operators import keep_better
+from evo.tuners.population import Individual, PopulationTuner, ReplayOptions, by_fitness
 
 Pull = Annotated[Real, Field(ge=0, le=4)]
 
@@ -33,19 +33,13 @@ class ParticleSwarm(PopulationTuner[PSOOptions]):
     options_type = PSOOptions
 
     def search(self) -> Search:
-        toolbox = base.Toolbox()
-        toolbox.register("leaders", _of_ring if self.options.topology == "ring" else _of_swarm)
-        toolbox.register("update", self._fly)
-        toolbox.register("select", max, key=merit)
-
-        positions, aims = self.rng.random((2, self.options.population, self.space.dimensions))
-        velocities = (aims - positions) / 2
-        self.population = yield from self.evaluate(positions.tolist())
-        for _ in self.generations(played=1):
-            leaders = toolbox.leaders(self.population)
-            positions, velocities = toolbox.update(positions, velocities, leaders)
-            particles = yield from self.evaluate(positions.tolist(), veterans=self.population)
-            self.population = list(map(toolbox.select, particles, self.population))
+        leaders = _of_ring if self.options.topology == "ring" else _of_swarm
+        positions = self.random_genes(self.options.population)
+        velocities = (self.rng.random(positions.shape) - positions) / 2
+        for _ in self.generations():
+            particles = yield from self.evaluate(positions, veterans=self.population)
+            self.population = keep_better(particles, self.population)
+            positions, velocities = self._fly(positions, velocities, leaders(self.population))
 
     def _fly(self, positions: Floats, velocities: Floats, leaders: Floats) -> tuple[Floats, Floats]:
         """The next positions and velocities. A particle that meets a bound stops along it."""
@@ -61,9 +55,9 @@ class ParticleSwarm(PopulationTuner[PSOOptions]):
 
 
 def _of_swarm(bests: Sequence[Individual]) -> Floats:
-    return np.array([max(bests, key=merit)])
+    return np.array([max(bests, key=by_fitness)])
 
 
 def _of_ring(bests: Sequence[Individual]) -> Floats:
     neighbourhoods = zip(bests, [bests[-1], *bests[:-1]], [*bests[1:], bests[0]], strict=True)
-    return np.array([max(three, key=merit) for three in neighbourhoods])
+    return np.array([max(three, key=by_fitness) for three in neighbourhoods])

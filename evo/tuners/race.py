@@ -11,6 +11,7 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
+from scipy.special import ndtr, ndtri, stdtrit
 
 from evo.core.arrays import Bools, Floats, Ints
 from evo.core.section import Integer, Real
@@ -81,8 +82,6 @@ class IteratedRace(Tuner[RaceOptions]):
 
     def _sample(self, new: int, sigma: float, odds: dict[int, Floats]) -> tuple[Floats, Ints]:
         """The elites and `new` children of theirs, with the elite that each comes from."""
-        from scipy.special import ndtr, ndtri
-
         elites = self._elites
         weights = np.arange(len(elites), 0, -1)
         parents = self.rng.choice(len(elites), new, p=weights / weights.sum())
@@ -122,8 +121,6 @@ class IteratedRace(Tuner[RaceOptions]):
         The standard error is the jackknife's. For a mean that is the paired t-test exactly; it
         also serves for a target, whose fitness is no mean over games.
         """
-        from scipy.special import stdtrit
-
         count = games.shape[1]
         fitness = self.objective.fitness(games.mean(axis=1))
         without = self.objective.fitness((games.sum(axis=1, keepdims=True) - games) / (count - 1))

@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -44,17 +41,18 @@ def test_shared_seeds_are_alike_within_a_generation_and_fresh_in_the_next(bench)
     assert not np.isin(second, first).any()
 
 
-def test_the_papers_ga_and_every_tuners_options_need_no_slow_import():
-    script = """
-import sys
-from evo.problem.objective import Objective
-from evo.problem.space import Space
-from evo.tuners import BUILT_IN, find_tuner
-from evo.tuners.driver import Driver
-kinds = {name: find_tuner(name) for name in BUILT_IN if name != "auto"}
-space, goal = Space.of({"x": {"type": "bool"}}), Objective.of({"maximize": "score"})
-driver = Driver(kinds["ga"], kinds["ga"].options_type(), space, goal, None, 1)
-driver.step(driver.step(None).seeds[..., None] * 1.0)
-print({"deap.tools", "scipy"} & sys.modules.keys())
-"""
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+@pytest.mark.parametrize(
+    ("crossover", "cuts"), [("one_point", 1), ("two_point", 2), ("uniform", 5)]
+)
+def test_each_crossover_makes_its_number_of_cuts(bench, crossover, cuts):
+    run = bench("ga", total, 6, population=400, crossover=crossover, mutation_rate=0)
+    before, after = run.step().points, run.step().points
+    donors = (after[:, np.newaxis] == before).argmax(axis=1)
+    assert np.count_nonzero(np.diff(donors), axis=1).max() == cuts
+
+
+@pytest.mark.parametrize("elitism", [0, 1, 4, 5])
+@pytest.mark.parametrize("crossover", ["one_point", "two_point", "uniform"])
+def test_an_odd_population_of_single_genes_keeps_its_size(bench, crossover, elitism):
+    run = bench("ga", total, 1, population=5, games=1, elitism=elitism, crossover=crossover)
+    assert {len(batch.points) for batch in run.play(50).batches} == {5}
