@@ -57,9 +57,9 @@ class Colony:
         trail: the best solutions so far, the best first.
     """
 
-    def __init__(self, options: ACOOptions, dimensions: int, rng: np.random.Generator) -> None:
-        self.options, self.rng = options, rng
-        self.shape = (options.population, dimensions)
+    def __init__(self, tuner: PopulationTuner[ACOOptions]) -> None:
+        self.options, self.rng, self.initial_points = tuner.options, tuner.rng, tuner.initial_points
+        self.shape = (self.options.population, tuner.space.dimensions)
         self.trail: list[Individual] = []
 
     def remember(self, solutions: list[Individual]) -> None:
@@ -79,7 +79,7 @@ class ArchiveColony(Colony):
     def send(self) -> Floats:
         size, options = len(self.trail), self.options
         if size < options.archive:
-            return self.rng.random(self.shape)
+            return self.initial_points(options.population)
         archive: Floats = np.array(self.trail)
         weights = np.exp(-0.5 * (np.arange(size) / (options.locality * size)) ** 2)
         guides = self.rng.choice(size, options.population, p=weights / weights.sum())
@@ -126,9 +126,8 @@ class AntColonies(PopulationTuner[ACOOptions]):
 
     def search(self) -> Search:
         options, size = self.options, self.options.population
-        kind = COLONIES[options.variant]
-        colonies = [kind(options, self.space.dimensions, self.rng) for _ in range(options.colonies)]
-        paths = self.random_genes(options.newcomers)
+        colonies = [COLONIES[options.variant](self) for _ in range(options.colonies)]
+        paths = self.initial_points(options.newcomers)
         for _ in self.generations():
             veterans = [one for colony in colonies for one in colony.trail[:size]]
             ants = yield from self.evaluate(paths, veterans)

@@ -14,6 +14,7 @@ from evo.tuners.population import Individual, PopulationOptions, PopulationTuner
 
 NARROWEST, WIDEST, MOST_STRETCHED = 1e-12, 1e3, 1e7
 RESTARTS_REMEMBERED = 8
+WARM_SIGMA, RESUMED_SIGMA = 0.1, 0.02  # heuristics: the least first step from earlier points
 
 
 class CMAOptions(PopulationOptions):
@@ -33,7 +34,7 @@ class CMAES(PopulationTuner[CMAOptions]):
 
     def search(self) -> Search:
         finished: list[Individual] = []
-        strategy = self._start()
+        strategy = self._start(self.problem.starts[: self.options.population])
         for _ in self.generations():
             samples = np.array(strategy.generate(list))
             played = yield from self.evaluate(reflect(samples))
@@ -44,11 +45,18 @@ class CMAES(PopulationTuner[CMAOptions]):
             self.population = [Individual(reflect(strategy.centroid), median), *finished]
             if self._is_spent(strategy, np.array(played)):
                 finished = tools.selBest(self.population, RESTARTS_REMEMBERED)
-                strategy = self._start()
+                strategy = self._start(np.empty(0))
 
-    def _start(self) -> cma.Strategy:
-        centroid = self.rng.random(self.space.dimensions)
-        return cma.Strategy(centroid, self.options.sigma, lambda_=self.options.population)
+    def _start(self, starts: Floats) -> cma.Strategy:
+        """A distribution on the best of `starts` and as wide as they lie, or else anywhere."""
+        sigma = self.options.sigma
+        if len(starts):
+            centroid = starts[0]
+            spread = np.sqrt(np.mean((starts - centroid) ** 2))
+            sigma = min(sigma, max(spread, RESUMED_SIGMA if self.problem.batches else WARM_SIGMA))
+        else:
+            centroid = self.rng.random(self.space.dimensions)
+        return cma.Strategy(centroid, sigma, lambda_=self.options.population)
 
     def _is_spent(self, strategy: cma.Strategy, points: Floats) -> bool:
         """Whether the distribution has collapsed onto one setting, blown up or lost a dimension."""

@@ -28,7 +28,7 @@ class DifferentialEvolution(PopulationTuner[DEOptions]):
     options_type = DEOptions
 
     def search(self) -> Search:
-        points = self.random_genes(self.options.population)
+        points = self.initial_points(self.options.population)
         for _ in self.generations():
             trials = yield from self.evaluate(points, veterans=self.population)
             self.population = keep_better(trials, self.population)

@@ -55,7 +55,7 @@ class GeneticAlgorithm(PopulationTuner[GAOptions]):
         options = self.options
         genome = Genome(self.space, self.objective.goals[0].sign)
         toolbox = CheckedToolbox(self._toolbox(genome), genome)
-        population = genome.decode(self.random_genes(options.population))  # 1-2
+        population = genome.decode(self.initial_points(options.population))  # 1-2
         for _ in self.generations():  # 3
             yield from self._evaluate(genome, population)  # 4: the elite too
             elite = deepcopy(tools.selBest(population, options.elitism))  # 5-6

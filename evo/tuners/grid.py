@@ -16,6 +16,7 @@ from evo.tuners.base import Options, Search, Tuner
 MAX_POINTS = 1_000_000
 MAX_REFINED_POINTS = 100_000
 BATCH_GAMES = 500
+RESOLUTION = 2**24  # finer than any grid, and coarser than the rounding of a logged value
 
 
 class GridOptions(Options):
@@ -36,10 +37,14 @@ class GridSearch(Tuner[GridOptions]):
     options_type = GridOptions
 
     def search(self) -> Search:
+        self._known: set[bytes] = set()
+        if self.problem.known:
+            points = np.concatenate([scores.points for scores in self.problem.known])
+            self._known.update(_keys(self.space.snap(points)))
         if self.options.points is None:
             yield from self._refine()
         else:
-            yield from self._play(_whole_grid(self.space, self.options.points))
+            yield from self._play(self._unknown(_whole_grid(self.space, self.options.points)))
 
     def _refine(self) -> Search:
         """Halve the spacing again and again. Once nothing is new, play every point afresh."""
@@ -48,18 +53,25 @@ class GridSearch(Tuner[GridOptions]):
         while (table := grid(self.space, points, MAX_REFINED_POINTS)) is not None:
             new = np.array([row.tobytes() not in played for row in table])
             played.update(row.tobytes() for row in table[new])
-            yield from self._play(table[new] if new.any() else table)
+            yield from self._play(self._unknown(table[new]) if new.any() else table)
             if new.any():
                 points = 2 * points - 1
         positions = axes(self.space, points)
         while True:  # this grid is too large to list, so draw from it
             yield from self._play(np.column_stack([self.rng.choice(a, 1000) for a in positions]))
 
+    def _unknown(self, table: Floats) -> Floats:
+        return table[[key not in self._known for key in _keys(table)]]
+
     def _play(self, table: Floats) -> Search:
         table = self.rng.permutation(table)  # a run that is cut short still covers the space
         rows = max(1, BATCH_GAMES // self.options.games)
         for first in range(0, len(table), rows):
             yield self.batch(table[first : first + rows], self.options.games)
+
+
+def _keys(points: Floats) -> list[bytes]:
+    return [row.tobytes() for row in np.rint(points * RESOLUTION).astype(np.int32)]
 
 
 def grid(space: Space, points: int, most: int) -> Floats | None:

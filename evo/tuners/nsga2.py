@@ -30,7 +30,7 @@ class NSGA2(PopulationTuner[NSGA2Options]):
 
     def search(self) -> Search:
         self._tools = toolbox = self._toolbox()
-        points = self.random_genes(self.options.population)
+        points = self.initial_points(self.options.population)
         for _ in self.generations():
             children = yield from self.evaluate(points, veterans=self.population)
             self.population = toolbox.select([*children, *self.population])

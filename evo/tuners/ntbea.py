@@ -5,6 +5,7 @@ a bandit, whose arms are the levels seen there. The search moves to the neighbou
 the highest mean upper confidence bound.
 """
 
+import itertools
 import math
 from typing import Annotated
 
@@ -19,6 +20,7 @@ from evo.tuners.grid import axes
 EPSILON = 0.5  # added to each count, so that an untried arm's bound is finite
 MAX_PAIR_ARMS = 1_000_000
 RECOMMENDED = 16
+MAX_KNOWN = 10_000  # evaluations that the bandits take over from an earlier search
 
 
 class NTBEAOptions(Options):
@@ -78,7 +80,9 @@ class NTBEA(Tuner[NTBEAOptions]):
         self._axes = axes(self.space, self.options.points)
         self._sizes = np.array([len(axis) for axis in self._axes])
         self._model = Landscape(self._sizes)
-        current = self.rng.integers(self._sizes)
+        self._learn_known()
+        starts = self.problem.starts
+        current = self._setting(starts[0]) if len(starts) else self.rng.integers(self._sizes)
         while True:
             scores = yield self.batch(self._point(current), self.options.games)
             self._model.add(current, float(scores.fitness[0]))
@@ -93,6 +97,16 @@ class NTBEA(Tuner[NTBEAOptions]):
         best = played[np.argsort(-means, kind="stable")[:RECOMMENDED]]
         return np.array([self._point(setting) for setting in best])
 
+    def _learn_known(self) -> None:
+        """Count the latest known rows as evaluations, each of the setting nearest to it."""
+        latest = (
+            row
+            for scores in reversed(self.problem.known)
+            for row in zip(scores.points[::-1], scores.fitness[::-1], strict=True)
+        )
+        for point, fitness in itertools.islice(latest, MAX_KNOWN):
+            self._model.add(self._setting(point), float(fitness))
+
     def _neighbours(self, setting: Ints) -> Ints:
         """Mutants: each parameter takes another level with chance 1/n, and one does for certain."""
         count, dimensions = shape = self.options.neighbours, len(setting)
@@ -100,6 +114,9 @@ class NTBEA(Tuner[NTBEAOptions]):
         changed[np.arange(count), self.rng.integers(dimensions, size=count)] = True
         shifts = self.rng.integers(1, np.maximum(self._sizes, 2), size=shape)
         return (setting + changed * shifts) % self._sizes
+
+    def _setting(self, point: Floats) -> Ints:
+        return np.array([abs(axis - x).argmin() for axis, x in zip(self._axes, point, strict=True)])
 
     def _point(self, setting: Ints) -> list[float]:
         return [axis[level] for axis, level in zip(self._axes, setting, strict=True)]

@@ -1,6 +1,7 @@
 """What the tuners that work in generations share: their options, individuals and scoring."""
 
 import itertools
+import math
 from collections.abc import Generator, Iterable, Sequence
 from operator import attrgetter
 from typing import Annotated, Any, Self, TypeVar
@@ -15,6 +16,7 @@ from evo.problem.space import Space
 from evo.tuners.base import Batch, Options, Scores, Tuner
 
 RECOMMENDED = 64
+WARM_SHARE = 0.5  # with no random points, DE and ACO-R never enter a range that was widened
 
 
 class Fitness(base.Fitness):  # type: ignore[misc]
@@ -118,16 +120,25 @@ class PopulationTuner(Tuner[OptionsT]):
     """
 
     population: Sequence[Individual] = ()
+    _starts_used = 0
 
     def recommend(self) -> Floats:
         return np.array(tools.selBest(self.population, RECOMMENDED))
 
     def generations(self) -> Iterable[int]:
-        last = self.options.generations
-        return itertools.count() if last is None else range(last)
+        """The numbers of the generations that are left; an earlier tuner's batches count."""
+        first, last = self.problem.batches, self.options.generations
+        return itertools.count(first) if last is None else range(first, last)
 
-    def random_genes(self, count: int) -> Floats:
-        return self.rng.random((count, self.space.dimensions))
+    def initial_points(self, count: int) -> Floats:
+        """(count, dimensions): the best starts that are not yet used, and then random points.
+
+        A warm start keeps places for random points, as its starts may all lie in one spot.
+        """
+        places = count if self.problem.batches else math.ceil(WARM_SHARE * count)
+        starts = self.problem.starts[self._starts_used :][:places]
+        self._starts_used += len(starts)
+        return np.vstack([starts, self.rng.random((count - len(starts), self.space.dimensions))])
 
     def evaluate(
         self, points: Floats, veterans: Sequence[Individual] = ()

@@ -34,7 +34,7 @@ class ParticleSwarm(PopulationTuner[PSOOptions]):
 
     def search(self) -> Search:
         leaders = _of_ring if self.options.topology == "ring" else _of_swarm
-        positions = self.random_genes(self.options.population)
+        positions = self.initial_points(self.options.population)
         velocities = (self.rng.random(positions.shape) - positions) / 2
         for _ in self.generations():
             particles = yield from self.evaluate(positions, veterans=self.population)

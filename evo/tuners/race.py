@@ -35,7 +35,8 @@ class IteratedRace(Tuner[RaceOptions]):
         dimensions = self.space.dimensions
         iterations = self._survivors = int(2 + math.log2(dimensions))
         self._elites = self._leaders = np.empty((0, dimensions))
-        self._played = 0
+        known, batches = self.problem.known, self.problem.batches
+        self._played = sum(scores.seeds.size for scores in known[-batches:]) if batches else 0
         choices = np.flatnonzero(self.space.categorical).tolist()
         odds = {axis: np.ones((1, self.space.levels[axis])) for axis in choices}
         sigma = 0.5
@@ -43,6 +44,8 @@ class IteratedRace(Tuner[RaceOptions]):
             budget, size = self._plan(iteration, iterations)
             if iteration == 1:
                 candidates = self.rng.random((size, dimensions))
+                starts = self.problem.starts[: size // 2]  # the other half explores
+                candidates[: len(starts)] = starts
                 models = np.zeros(size, dtype=np.int64)
             else:
                 new = size - len(self._elites)

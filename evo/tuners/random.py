@@ -11,6 +11,7 @@ class RandomSearch(PopulationTuner[PopulationOptions]):
 
     def search(self) -> Search:
         options = self.options
+        points = self.initial_points(options.population)
         for _ in self.generations():
-            points = self.rng.random((options.population, self.space.dimensions))
             yield self.batch(points, options.games, options.shared_seeds)
+            points = self.rng.random(points.shape)
