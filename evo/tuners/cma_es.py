@@ -1,26 +1,20 @@
 """CMA-ES (Hansen and Ostermeier, 2001), by DEAP's `cma.Strategy`, with bounds and restarts."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
-from deap import base
+from deap import cma, tools
 from pydantic import Field
 
 from evo.core.arrays import Floats
 from evo.core.section import Count, Real
 from evo.tuners.base import Search
 from evo.tuners.operators import reflect
-from evo.tuners.population import (
-    Individual,
-    PopulationOptions,
-    PopulationTuner,
-    fittest,
-    merit,
-    rated,
-)
+from evo.tuners.population import Individual, PopulationOptions, PopulationTuner
 
 NARROWEST, WIDEST, MOST_STRETCHED = 1e-12, 1e3, 1e7
 RESTARTS_REMEMBERED = 8
+WARM_SIGMA, RESUMED_SIGMA = 0.1, 0.02  # heuristics: the least first step from earlier points
 
 
 class CMAOptions(PopulationOptions):
@@ -40,29 +34,31 @@ class CMAES(PopulationTuner[CMAOptions]):
 
     def search(self) -> Search:
         finished: list[Individual] = []
-        strategy, toolbox = self._start()
+        strategy = self._start(self.problem.starts[: self.options.population])
         for _ in self.generations():
-            samples = np.array(toolbox.generate())
-            played = yield from self.evaluate(reflect(samples).tolist())
-            fitnesses = list(map(merit, played))
-            toolbox.update(rated(samples.tolist(), fitnesses))
+            samples = np.array(strategy.generate(list))
+            played = yield from self.evaluate(reflect(samples))
+            fitnesses = [one.fitness.values for one in played]
+            with np.errstate(invalid="ignore", divide="ignore"):
+                strategy.update(list(map(Individual, samples.tolist(), fitnesses)))
             median = sorted(fitnesses)[len(played) // 2]
-            self.population = rated([reflect(strategy.centroid).tolist()], [median]) + finished
+            self.population = [Individual(reflect(strategy.centroid), median), *finished]
             if self._is_spent(strategy, np.array(played)):
-                finished = fittest(self.population, RESTARTS_REMEMBERED)
-                strategy, toolbox = self._start()
+                finished = tools.selBest(self.population, RESTARTS_REMEMBERED)
+                strategy = self._start(np.empty(0))
 
-    def _start(self) -> tuple[Any, Any]:
-        from deap import cma
+    def _start(self, starts: Floats) -> cma.Strategy:
+        """A distribution on the best of `starts` and as wide as they lie, or else anywhere."""
+        sigma = self.options.sigma
+        if len(starts):
+            centroid = starts[0]
+            spread = np.sqrt(np.mean((starts - centroid) ** 2))
+            sigma = min(sigma, max(spread, RESUMED_SIGMA if self.problem.batches else WARM_SIGMA))
+        else:
+            centroid = self.rng.random(self.space.dimensions)
+        return cma.Strategy(centroid, sigma, lambda_=self.options.population)
 
-        centroid = self.rng.random(self.space.dimensions)
-        strategy = cma.Strategy(centroid, self.options.sigma, lambda_=self.options.population)
-        toolbox = base.Toolbox()
-        toolbox.register("generate", strategy.generate, list)
-        toolbox.register("update", np.errstate(invalid="ignore", divide="ignore")(strategy.update))
-        return strategy, toolbox
-
-    def _is_spent(self, strategy: Any, points: Floats) -> bool:
+    def _is_spent(self, strategy: cma.Strategy, points: Floats) -> bool:
         """Whether the distribution has collapsed onto one setting, blown up or lost a dimension."""
         widths = strategy.sigma * strategy.diagD
         sound = NARROWEST < widths.max() < WIDEST and widths.max() < MOST_STRETCHED * widths.min()

@@ -11,6 +11,7 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
+from scipy.special import ndtr, ndtri, stdtrit
 
 from evo.core.arrays import Bools, Floats, Ints
 from evo.core.section import Integer, Real
@@ -34,7 +35,8 @@ class IteratedRace(Tuner[RaceOptions]):
         dimensions = self.space.dimensions
         iterations = self._survivors = int(2 + math.log2(dimensions))
         self._elites = self._leaders = np.empty((0, dimensions))
-        self._played = 0
+        known, batches = self.problem.known, self.problem.batches
+        self._played = sum(scores.seeds.size for scores in known[-batches:]) if batches else 0
         choices = np.flatnonzero(self.space.categorical).tolist()
         odds = {axis: np.ones((1, self.space.levels[axis])) for axis in choices}
         sigma = 0.5
@@ -42,6 +44,8 @@ class IteratedRace(Tuner[RaceOptions]):
             budget, size = self._plan(iteration, iterations)
             if iteration == 1:
                 candidates = self.rng.random((size, dimensions))
+                starts = self.problem.starts[: size // 2]  # the other half explores
+                candidates[: len(starts)] = starts
                 models = np.zeros(size, dtype=np.int64)
             else:
                 new = size - len(self._elites)
@@ -81,8 +85,6 @@ class IteratedRace(Tuner[RaceOptions]):
 
     def _sample(self, new: int, sigma: float, odds: dict[int, Floats]) -> tuple[Floats, Ints]:
         """The elites and `new` children of theirs, with the elite that each comes from."""
-        from scipy.special import ndtr, ndtri
-
         elites = self._elites
         weights = np.arange(len(elites), 0, -1)
         parents = self.rng.choice(len(elites), new, p=weights / weights.sum())
@@ -122,8 +124,6 @@ class IteratedRace(Tuner[RaceOptions]):
         The standard error is the jackknife's. For a mean that is the paired t-test exactly; it
         also serves for a target, whose fitness is no mean over games.
         """
-        from scipy.special import stdtrit
-
         count = games.shape[1]
         fitness = self.objective.fitness(games.mean(axis=1))
         without = self.objective.fitness((games.sum(axis=1, keepdims=True) - games) / (count - 1))
