@@ -23,7 +23,7 @@ import pyastar2d
 import tcod.path
 
 from benchmarks.treasure_hunt import scattered_blocks, write_map
-from game.compiled import kernel, packed
+from game.compiled import kernel
 from game.treasure_hunt.layout import Layout, layout_for
 from game.treasure_hunt.pathfinding import block_zone, find_route, forget, new_search
 from game.treasure_hunt.survey import UNREACHABLE, cell_at, survey
@@ -75,7 +75,7 @@ def time_ours(layout, cases):
     search = new_search(len(dungeon.moves))
     origins = np.array([cell_at(layout, origin) for origin, _, _ in cases])
     zones = np.array([centres for _, centres, _ in cases], int).reshape(len(cases), -1, 2)
-    run = partial(search_each, *map(packed, (dungeon, search, origins, zones)))
+    run = partial(search_each, dungeon, search, origins, zones)
     called = microseconds(lambda: [search.route[: run(n, n + 1)].copy() for n in range(len(cases))])
     inside = microseconds(lambda: run(0, len(cases)))
     return called / len(cases), inside / len(cases)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from game.compiled import packed
 from game.records import dtype_of, records
 from game.treasure_hunt.clock import NEVER
 from game.treasure_hunt.grid import Dungeon
@@ -83,4 +82,4 @@ def _play_on(layout: Layout, settings: Any, seeds: NDArray[np.int64]) -> Any:
 def _prepare(layout: Layout, enemies: int) -> tuple[Memory, Dungeon]:
     """What one thread needs in order to play on `layout`."""
     dungeon = survey(layout)
-    return packed(new_memory(len(dungeon.moves), enemies)), packed(dungeon)
+    return new_memory(len(dungeon.moves), enemies), dungeon

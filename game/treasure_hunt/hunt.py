@@ -57,7 +57,7 @@ class Hunt:
         """
         if not self.over:
             self.tick = min(self.tick + int(ticks), NEVER)
-            self._play(BY_PLAN if steer is None else BY_SIGNS[tuple(np.sign(steer) + 1)])
+            self._play(BY_PLAN if steer is None else int(BY_SIGNS[tuple(np.sign(steer) + 1)]))
 
     def _play(self, steering: int) -> None:
         game = self._memory, self._dungeon, self._settings, self._seeds, self._scores

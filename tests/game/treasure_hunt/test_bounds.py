@@ -19,7 +19,7 @@ def read(array, index):
 def test_the_rules_stay_within_their_arrays():
     """Runs the rule tests again with every index checked, and itself to show that they are."""
     if CHECKED:
-        with pytest.raises(RuntimeError, match="bad index"):
+        with pytest.raises(IndexError):
             read(np.arange(3), 3)
         return
     names = ("bounds", "rules", "pathfinding", "batch", "hunt")
