@@ -23,7 +23,7 @@ import pyastar2d
 import tcod.path
 
 from benchmarks.treasure_hunt import scattered_blocks, write_map
-from game.compiled import kernel
+from game.core.compiled import kernel
 from game.treasure_hunt.layout import Layout, layout_for
 from game.treasure_hunt.pathfinding import block_zone, find_route, forget, new_search
 from game.treasure_hunt.survey import UNREACHABLE, cell_at, survey

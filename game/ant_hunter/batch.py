@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from game.ant_hunter.rules import SIMULATED, advance
 from game.ant_hunter.state import Player, new_arrays
 from game.ant_hunter.values import settings
-from game.records import records
-from game.values import seed_array
+from game.core.records import records
+from game.core.values import seed_array
 
 METRICS = ("kills", "deaths", "encounters", "kd_ratio")
 

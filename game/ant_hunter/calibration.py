@@ -9,7 +9,7 @@ from typing import Any
 
 from game.ant_hunter import batch
 from game.ant_hunter.values import LONG_TRAIL, SHORT_TRAIL, VALUES, settings
-from game.values import Values
+from game.core.values import Values
 
 _SHARED = {name: value for name, value in VALUES.declared.items() if name != "trail_length"}
 _VALUES = Values(_SHARED | {"long_trail_length": LONG_TRAIL, "short_trail_length": SHORT_TRAIL})

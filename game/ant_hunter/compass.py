@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from game.compiled import kernel
+from game.core.compiled import kernel
 
 EAST, SOUTH, WEST, NORTH = 0, 2, 4, 6
 NOWHERE = 8

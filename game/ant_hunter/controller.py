@@ -5,7 +5,7 @@ of encounters that the player wins gets there sooner, and the integral corrects 
 """
 
 from game.ant_hunter.state import Game
-from game.compiled import kernel
+from game.core.compiled import kernel
 
 
 @kernel

@@ -5,8 +5,8 @@ import math
 from game.ant_hunter.compass import Body, walk
 from game.ant_hunter.pheromones import choose_direction, lay_towards, node_of
 from game.ant_hunter.state import ATTACKING, DEAD, NO_NODE, PATH_NODES, SEARCHING, Enemy, Game
-from game.compiled import kernel
-from game.streams import below
+from game.core.compiled import kernel
+from game.core.streams import below
 
 SPAWN_TRIES = 16
 

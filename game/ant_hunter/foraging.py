@@ -16,10 +16,10 @@ from game.ant_hunter.pheromones import (
     new_pheromones,
     node_of,
 )
-from game.compiled import kernel
-from game.records import records
-from game.streams import Stream, seed_stream
-from game.values import Number, Values, seed_array
+from game.core.compiled import kernel
+from game.core.records import records
+from game.core.streams import Stream, seed_stream
+from game.core.values import Number, Values, seed_array
 
 VALUES = Values(
     {

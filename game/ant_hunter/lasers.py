@@ -4,7 +4,7 @@ from game.ant_hunter.compass import DX, DY, NOWHERE
 from game.ant_hunter.enemies import remove
 from game.ant_hunter.pheromones import lay_rays
 from game.ant_hunter.state import DEAD, MAX_LASERS, Enemy, Game, Laser
-from game.compiled import kernel
+from game.core.compiled import kernel
 
 NOBODY = -1
 

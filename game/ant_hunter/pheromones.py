@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from game.ant_hunter.compass import DX, DY, Body, direction_of
-from game.compiled import kernel
-from game.streams import Stream, below
+from game.core.compiled import kernel
+from game.core.streams import Stream, below
 
 MAX_STRENGTH = 10
 

@@ -5,8 +5,8 @@ import math
 from game.ant_hunter.compass import EAST, NORTH, NOWHERE, SOUTH, WEST
 from game.ant_hunter.lasers import gun_ready
 from game.ant_hunter.state import ATTACKING, DEAD, Enemy, Game
-from game.compiled import kernel
-from game.streams import below, uniform
+from game.core.compiled import kernel
+from game.core.streams import below, uniform
 
 
 @kernel

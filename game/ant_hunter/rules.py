@@ -7,8 +7,8 @@ from game.ant_hunter.lasers import fire, move_lasers
 from game.ant_hunter.pheromones import fade, wipe
 from game.ant_hunter.players import simulated_move, simulated_shot
 from game.ant_hunter.state import DEAD, Arrays, Enemy, Game
-from game.compiled import kernel
-from game.streams import seed_stream
+from game.core.compiled import kernel
+from game.core.streams import seed_stream
 
 SIMULATED = -1  # In place of a direction: the simulated player chooses.
 

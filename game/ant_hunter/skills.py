@@ -10,7 +10,7 @@ import numpy as np
 
 from game.ant_hunter import batch
 from game.ant_hunter.values import VALUES, settings
-from game.values import Values
+from game.core.values import Values
 
 PLAYERS = {
     "weak": {"skill": 0.3, "stress": 0.3},

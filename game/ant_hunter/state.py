@@ -7,8 +7,8 @@ import numpy as np
 from game.ant_hunter.compass import Body
 from game.ant_hunter.pheromones import Pheromones, new_pheromones
 from game.ant_hunter.values import Setting
-from game.records import records
-from game.streams import Stream
+from game.core.records import records
+from game.core.streams import Stream
 
 SEARCHING, ATTACKING, DEAD = range(3)
 NO_NODE = -1

@@ -10,7 +10,7 @@ from game.ant_hunter.compass import BY_SIGNS
 from game.ant_hunter.rules import SIMULATED, advance
 from game.ant_hunter.state import new_arrays
 from game.ant_hunter.values import settings
-from game.values import seed_array
+from game.core.values import seed_array
 
 
 class Keys(NamedTuple):

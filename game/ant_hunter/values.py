@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from game.ant_hunter.pheromones import MAX_STRENGTH
-from game.values import Number, Values
+from game.core.values import Number, Values
 
 MAX_ENEMY_MOVES = 1_000_000_000
 LONG_TRAIL = Number(12, 0, 200)

@@ -12,7 +12,7 @@ from game.ant_hunter.compass import DX, DY
 from game.ant_hunter.state import ATTACKING, DEAD
 from game.ant_hunter.trial import Keys, Trial
 from game.ant_hunter.view_ground import SIDE, ground
-from game.drawing import ARROWS, WASD, Scene, pushed, stamp
+from game.core.drawing import ARROWS, WASD, Scene, pushed, stamp
 
 SMALLEST_ANT, SMALLEST_PLAYER, LARGEST_FIGURE = 30, 22, 300  # Pixels.
 LASER_LENGTH = 24

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from PIL import Image
 
-from game.drawing import Sketch
+from game.core.drawing import Sketch
 
 SAND, INK, SIGHT = "#f4efe4", "#2a2433", "#c4b697"
 PLAYER, LASER = "#f28e1c", "#e8590c"

@@ -9,7 +9,7 @@ from PIL import Image
 from game.ant_hunter import view_art as art
 from game.ant_hunter.foraging import Foraging
 from game.ant_hunter.view_ground import SIDE, ground
-from game.drawing import Scene, stamp
+from game.core.drawing import Scene, stamp
 
 SMALLEST_FIGURE = 12  # Pixels.
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from game.ant_hunter import view_art as art
 from game.ant_hunter.pheromones import MAX_STRENGTH, Pheromones
-from game.drawing import stamp
+from game.core.drawing import stamp
 
 SIDE = 600  # Pixels.
 MOST_TILES = 50  # To a side. With more, an arrow would be too small to read.

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from game.records import dtype_of, records
+from game.core.records import dtype_of, records
+from game.core.values import seed_array
 from game.treasure_hunt.clock import NEVER
 from game.treasure_hunt.grid import Dungeon
 from game.treasure_hunt.hero import BY_PLAN
@@ -17,7 +18,6 @@ from game.treasure_hunt.rules import play_games
 from game.treasure_hunt.state import Memory, Score, new_memory
 from game.treasure_hunt.survey import survey
 from game.treasure_hunt.values import MARKS, VALUES
-from game.values import seed_array
 
 METRICS: tuple[str, ...] = dtype_of(Score).names or ()
 PLACES = ("map", *MARKS)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from game.compiled import kernel
+from game.core.compiled import kernel
 
 HERO = 0  # Monster n is actor n + 1.
 ACTOR_BITS = 16

@@ -1,7 +1,7 @@
 """Fights between the hero and a monster."""
 
-from game.compiled import kernel
-from game.streams import below, uniform
+from game.core.compiled import kernel
+from game.core.streams import below, uniform
 from game.treasure_hunt.state import NOBODY, Game
 
 FIGHT_TICKS = 10

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from game.compiled import kernel
+from game.core.compiled import kernel
 
 if TYPE_CHECKING:
     Cell = int

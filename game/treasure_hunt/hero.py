@@ -1,6 +1,6 @@
 """What the hero, the paper's Agent, does: plan, fight, move or guard."""
 
-from game.compiled import kernel
+from game.core.compiled import kernel
 from game.treasure_hunt import pathfinding
 from game.treasure_hunt.clock import schedule
 from game.treasure_hunt.combat import FIGHT_TICKS, fight

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from game.records import records
+from game.core.records import records
+from game.core.values import seed_array
 from game.treasure_hunt.batch import METRICS, check
 from game.treasure_hunt.clock import NEVER
 from game.treasure_hunt.grid import BY_SIGNS, COLUMN_STEP, ROW_STEP
@@ -18,7 +19,6 @@ from game.treasure_hunt.rules import play_games
 from game.treasure_hunt.state import DETOUR, NO_ROUTE, Score, new_memory
 from game.treasure_hunt.survey import UNREACHABLE, cell_at, survey
 from game.treasure_hunt.values import VALUES
-from game.values import seed_array
 
 
 class LiveMonster(NamedTuple):

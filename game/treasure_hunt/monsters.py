@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from game.compiled import kernel
-from game.streams import below, bits
+from game.core.compiled import kernel
+from game.core.streams import below, bits
 from game.treasure_hunt.combat import FIGHT_TICKS, fight
 from game.treasure_hunt.grid import BY_SIGNS, STILL, allowed, neighbour, put, shift, step_ticks
 from game.treasure_hunt.state import NOBODY, Game

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from game.compiled import kernel
-from game.records import records
+from game.core.compiled import kernel
+from game.core.records import records
 from game.treasure_hunt.grid import STILL, Dungeon, allowed, neighbour, step_ticks
 
 NOT_FOUND = -1

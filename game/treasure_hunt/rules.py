@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from game.compiled import kernel
-from game.streams import seed_stream
+from game.core.compiled import kernel
+from game.core.streams import seed_stream
 from game.treasure_hunt.clock import HERO, next_turn, schedule, start_clock
 from game.treasure_hunt.grid import Dungeon, put
 from game.treasure_hunt.hero import hero_turn

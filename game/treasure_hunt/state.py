@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from game.records import records
-from game.streams import Stream
+from game.core.records import records
+from game.core.streams import Stream
 from game.treasure_hunt.clock import new_clock
 from game.treasure_hunt.grid import Dungeon, Place
 from game.treasure_hunt.pathfinding import Search, new_search

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from game.compiled import kernel
+from game.core.compiled import kernel
 from game.treasure_hunt.grid import COLUMN_STEP, ROW_STEP, Dungeon
 from game.treasure_hunt.layout import SECTION_COLUMNS, SECTION_ROWS, Layout
 from game.treasure_hunt.maps import Position

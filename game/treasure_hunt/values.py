@@ -1,6 +1,6 @@
 """Every value of Treasure Hunt that a config can fix or tune."""
 
-from game.values import Choice, Number, Values
+from game.core.values import Choice, Number, Values
 
 MARKS = ("start", "treasure", "respawn")
 IGNORE, GUARD = range(2)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from game.drawing import ARROWS, WASD, Scene, pushed, stamp
+from game.core.drawing import ARROWS, WASD, Scene, pushed, stamp
 from game.treasure_hunt import view_art as art
 from game.treasure_hunt.grid import STRAIGHT_TICKS
 from game.treasure_hunt.hero import GUARD_TICKS

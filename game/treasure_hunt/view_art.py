@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
-from game.drawing import Sketch
+from game.core.drawing import Sketch
 
 NIGHT = "#14161f"
 HERO, ROUTE, HEART = "#56c2f5", "#ffe08a", "#f2545b"

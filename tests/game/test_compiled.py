@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 import game
-from game.compiled import kernel
-from game.records import records
+from game.core.compiled import kernel
+from game.core.records import records
 
 
 class Point:
@@ -55,7 +55,7 @@ def test_an_exception_in_a_kernel_is_not_lost():
         is_positive(13)
 
 
-KERNEL = "from game.compiled import kernel\n{}\n@kernel\ndef {}():\n    return {}\n"
+KERNEL = "from game.core.compiled import kernel\n{}\n@kernel\ndef {}():\n    return {}\n"
 COMPILING = "Compiling toy; later runs will start at once.\n"
 
 
@@ -64,7 +64,8 @@ class Toy:
 
     def __init__(self, root):
         self.root, self.cache = root, root / "cache"
-        shutil.copytree(Path(game.__file__).parent, root / "game")
+        shutil.copytree(Path(game.__file__).parent / "core", root / "game" / "core")
+        (root / "game" / "__init__.py").touch()
         self.write_callee(1)
 
     def write_callee(self, result, module="toy.inner"):

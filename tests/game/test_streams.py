@@ -1,8 +1,8 @@
 import numpy as np
 
-from game.compiled import kernel
-from game.records import records
-from game.streams import Stream, below, seed_stream, uniform
+from game.core.compiled import kernel
+from game.core.records import records
+from game.core.streams import Stream, below, seed_stream, uniform
 
 
 @kernel

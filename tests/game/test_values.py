@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from game.values import Choice, Number, Values, seed_array
+from game.core.values import Choice, Number, Values, seed_array
 
 VALUES = Values(
     {"lives": Number(3, 1, 9), "luck": Number(0.5, 0, 1), "mode": Choice("easy", ("easy", "hard"))},

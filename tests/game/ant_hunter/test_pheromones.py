@@ -12,9 +12,9 @@ from game.ant_hunter.pheromones import (
     new_pheromones,
     node_of,
 )
-from game.compiled import kernel
-from game.records import records
-from game.streams import Stream
+from game.core.compiled import kernel
+from game.core.records import records
+from game.core.streams import Stream
 
 
 def at(x, y):

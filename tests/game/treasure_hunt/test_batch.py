@@ -3,9 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from game.core.values import Number
 from game.treasure_hunt import DEFAULTS, METRICS, play, play_batch
 from game.treasure_hunt.values import VALUES, Setting
-from game.values import Number
 
 
 def mixed_values(games):

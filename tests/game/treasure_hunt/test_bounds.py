@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from game.compiled import kernel
+from game.core.compiled import kernel
 
 CHECKED = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
 

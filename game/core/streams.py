@@ -6,7 +6,7 @@ or combat, its own stream: two settings on one seed then stay alike for longer.
 
 import numpy as np
 
-from game.compiled import kernel
+from game.core.compiled import kernel
 
 GAMMA = np.uint64(0x9E3779B97F4A7C15)
 

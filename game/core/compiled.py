@@ -20,7 +20,7 @@ import platformdirs
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-GAMES = Path(__file__).parent
+GAMES = Path(__file__).parents[1]
 OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",

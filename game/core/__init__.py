@@ -1,0 +1,1 @@
+"""What the built-in games share: compiling, state, random streams, values and drawing."""
