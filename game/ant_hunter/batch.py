@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from game.ant_hunter.rules import SIMULATED, advance
-from game.ant_hunter.state import Player, new_arrays
+from game.ant_hunter.state import Player, new_game
 from game.ant_hunter.values import settings
 from game.core.records import records
 from game.core.values import seed_array
@@ -27,9 +27,9 @@ def play_batch(params: Mapping[str, Any], seeds: Any) -> Metrics:
     seeds = seed_array(seeds)
     players = records(Player, len(seeds))
     for index, setting in enumerate(settings(params, len(seeds))):
-        arrays = new_arrays(setting)
-        advance(arrays, seeds[index], setting.ticks, SIMULATED, SIMULATED)
-        players[index] = arrays.player[0]
+        game = new_game(setting)
+        advance(game, seeds[index], setting.ticks, SIMULATED, SIMULATED)
+        players[index] = game.player
     return metrics_of(players)
 
 

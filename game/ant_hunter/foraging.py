@@ -17,7 +17,7 @@ from game.ant_hunter.pheromones import (
     node_of,
 )
 from game.core.compiled import kernel
-from game.core.records import records
+from game.core.records import new_record, records
 from game.core.streams import Stream, seed_stream
 from game.core.values import Number, Values, seed_array
 
@@ -60,10 +60,9 @@ class Colony:
 
 @kernel
 def advance(
-    setting: Setting, colonies: Any, ants: Any, pheromones: Pheromones, seed: int, ticks: int
+    setting: Setting, colony: Colony, ants: Any, pheromones: Pheromones, seed: int, ticks: int
 ) -> None:
-    """Play `ticks` ticks of `colonies[0]`, or until every ant has arrived."""
-    colony: Colony = colonies[0]
+    """Play `ticks` ticks, or until every ant has arrived."""
     if colony.tick == 0:
         seed_stream(colony.stream, seed, 0)
     for _ in range(ticks):
@@ -105,7 +104,7 @@ class Foraging:
         self.ants = records(Ant, self.setting.ants)
         self.ants["body"] = self.source
         self.pheromones = new_pheromones(size, 1)
-        self._colony = records(Colony, 1)
+        self._colony = new_record(Colony)
         self._colony["goal"] = self.goal
 
     def advance(self, ticks: int = 1) -> None:
@@ -115,7 +114,7 @@ class Foraging:
 
     @property
     def tick(self) -> int:
-        return int(self._colony["tick"][0])
+        return int(self._colony.tick)
 
     @property
     def over(self) -> bool:
@@ -124,7 +123,7 @@ class Foraging:
     @property
     def score(self) -> dict[str, float]:
         """The metrics so far. At the end they are what `play` returns for this seed."""
-        arrived, moves = self._colony[["arrived", "moves"]].item()
+        arrived, moves = int(self._colony.arrived), int(self._colony.moves)
         return {"arrived": float(arrived), "search_ticks": moves / self.setting.ants}
 
 

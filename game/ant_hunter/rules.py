@@ -6,7 +6,7 @@ from game.ant_hunter.enemies import attack, near_player, place, remove, search, 
 from game.ant_hunter.lasers import fire, move_lasers
 from game.ant_hunter.pheromones import fade, wipe
 from game.ant_hunter.players import simulated_move, simulated_shot
-from game.ant_hunter.state import DEAD, Arrays, Enemy, Game
+from game.ant_hunter.state import DEAD, Enemy, Game
 from game.core.compiled import kernel
 from game.core.streams import seed_stream
 
@@ -14,10 +14,8 @@ SIMULATED = -1  # In place of a direction: the simulated player chooses.
 
 
 @kernel
-def advance(arrays: Arrays, seed: int, ticks: int, move: int, shot: int) -> None:
+def advance(game: Game, seed: int, ticks: int, move: int, shot: int) -> None:
     """Play `ticks` ticks with the same two directions held. A new game first starts from `seed`."""
-    setting, world, player, controller, pheromones, enemies, paths, lasers = arrays
-    game = Game(setting, world[0], player[0], controller[0], pheromones, enemies, paths, lasers)
     if not game.world.started:
         start(game, seed)
     for _ in range(ticks):

@@ -7,7 +7,7 @@ import numpy as np
 from game.ant_hunter.compass import Body
 from game.ant_hunter.pheromones import Pheromones, new_pheromones
 from game.ant_hunter.values import Setting
-from game.core.records import records
+from game.core.records import new_record, records
 from game.core.streams import Stream
 
 SEARCHING, ATTACKING, DEAD = range(3)
@@ -54,39 +54,24 @@ class World:
     aiming: Stream
 
 
-class Arrays(NamedTuple):
-    """A game as Python holds it. `world`, `player` and `controller` have one record each."""
-
+class Game(NamedTuple):
     setting: Setting
-    world: Any
-    player: Any
-    controller: Any
+    world: World
+    player: Player
+    controller: Controller
     pheromones: Pheromones
     enemies: Any  # Enemy[enemies]
     paths: Any  # Nodes, [enemies, PATH_NODES]. Each row is a ring.
     lasers: Any  # Laser[MAX_LASERS], those in flight first.
 
 
-class Game(NamedTuple):
-    """The same memory as the rules see it."""
-
-    setting: Setting
-    world: World
-    player: Player
-    controller: Controller
-    pheromones: Pheromones
-    enemies: Any
-    paths: Any
-    lasers: Any
-
-
-def new_arrays(setting: Setting) -> Arrays:
+def new_game(setting: Setting) -> Game:
     """Room for one game; the first `rules.advance` sets it up."""
-    return Arrays(
+    return Game(
         setting,
-        records(World, 1),
-        records(Player, 1),
-        records(Controller, 1),
+        new_record(World),
+        new_record(Player),
+        new_record(Controller),
         new_pheromones(setting.arena_size, setting.node_size),
         records(Enemy, setting.enemies),
         np.zeros((setting.enemies, PATH_NODES), np.int32),

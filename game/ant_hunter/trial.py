@@ -8,7 +8,7 @@ import numpy as np
 from game.ant_hunter.batch import metrics_of, only_game
 from game.ant_hunter.compass import BY_SIGNS
 from game.ant_hunter.rules import SIMULATED, advance
-from game.ant_hunter.state import new_arrays
+from game.ant_hunter.state import new_game
 from game.ant_hunter.values import settings
 from game.core.values import seed_array
 
@@ -44,11 +44,11 @@ class Trial:
     def __init__(self, params: Mapping[str, Any], seed: int) -> None:
         (self.setting,) = settings(params)
         (self.seed,) = seed_array([seed])
-        self.arrays = new_arrays(self.setting)
-        self.enemies = self.arrays.enemies
-        self.pheromones = self.arrays.pheromones
+        self._game = new_game(self.setting)
+        self.enemies = self._game.enemies
+        self.pheromones = self._game.pheromones
         self.minutes: list[dict[str, int]] = []
-        advance(self.arrays, self.seed, 0, SIMULATED, SIMULATED)
+        advance(self._game, self.seed, 0, SIMULATED, SIMULATED)
 
     def advance(self, ticks: int = 1, keys: Keys | None = None) -> None:
         """Play `ticks` ticks, or until the end. Without `keys`, the simulated player plays."""
@@ -57,21 +57,21 @@ class Trial:
         end = min(self.tick + ticks, self.setting.ticks)
         while self.tick < end:
             stretch = min(end - self.tick, minute - self.tick % minute)
-            advance(self.arrays, self.seed, int(stretch), move, shot)
+            advance(self._game, self.seed, int(stretch), move, shot)
             if self.tick % minute == 0:
-                self._log_minute()
+                self.minutes.append(self.this_minute)
 
-    def _log_minute(self) -> None:
-        self.minutes.append(
-            {
-                name: int(self.player[name]) - sum(minute[name] for minute in self.minutes)
-                for name in ("kills", "deaths")
-            }
-        )
+    @property
+    def this_minute(self) -> dict[str, int]:
+        """The kills and deaths since the last of `minutes` ended."""
+        return {
+            name: int(self.player[name]) - sum(minute[name] for minute in self.minutes)
+            for name in ("kills", "deaths")
+        }
 
     @property
     def tick(self) -> int:
-        return int(self.arrays.world["tick"][0])
+        return int(self._game.world.tick)
 
     @property
     def over(self) -> bool:
@@ -80,22 +80,22 @@ class Trial:
     @property
     def score(self) -> dict[str, float]:
         """The metrics so far. At the end they are what `play` returns for this seed."""
-        return only_game(metrics_of(self.arrays.player))
+        return only_game(metrics_of(np.array([self.player])))
 
     @property
     def player(self) -> Any:
         """The `state.Player` record."""
-        return self.arrays.player[0]
+        return self._game.player
 
     @property
     def lasers(self) -> Any:
         """The `state.Laser` records in flight."""
-        return self.arrays.lasers[: self.arrays.world["lasers_flying"][0]]
+        return self._game.lasers[: self._game.world.lasers_flying]
 
     @property
     def trail_length(self) -> int:
         """The length of new trails, which the controller may have changed."""
-        return int(self.arrays.controller["trail_length"][0])
+        return int(self._game.controller.trail_length)
 
 
 def per_minute(params: Mapping[str, Any], seed: int) -> list[dict[str, int]]:

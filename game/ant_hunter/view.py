@@ -108,11 +108,7 @@ class LiveTrialScene(TrialScene):
         trial = self.trial
         minutes = [{"seconds": 60.0, **minute} for minute in trial.minutes]
         if ticks := trial.tick % trial.setting.ticks_per_minute:
-            rest = {
-                name: int(trial.player[name]) - sum(minute[name] for minute in trial.minutes)
-                for name in ("kills", "deaths")
-            }
-            minutes.append({"seconds": round(ticks / self.rate, 2), **rest})
+            minutes.append({"seconds": round(ticks / self.rate, 2), **trial.this_minute})
         return [
             {"trail_length": trial.setting.trail_length, "minute": number, **minute}
             for number, minute in enumerate(minutes, 1)

@@ -19,6 +19,11 @@ def records(record: type, count: int) -> Any:
     return np.zeros(count, dtype_of(record))
 
 
+def new_record(record: type) -> Any:
+    """One zeroed record, which a kernel changes in place. Python too can read `record.field`."""
+    return records(record, 1).view(np.recarray)[0]
+
+
 def _field(kind: Any) -> Any:
     plain: bool = issubclass(kind, int | float | np.generic)
     return kind if plain else dtype_of(kind)

@@ -1,7 +1,6 @@
 """The work that is done once for each map: legal moves, and every cell's way to the treasure."""
 
 import functools
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +16,11 @@ UNREACHABLE = EPOCH  # The cost of a cell from which no route leads to the treas
 
 @functools.lru_cache(maxsize=16)
 def survey(layout: Layout) -> Dungeon:
-    floor = bordered(layout.floor)
+    floor = np.pad(layout.floor, 1)
     rows, columns = np.ogrid[-1 : len(floor) - 1, -1 : floor.shape[1] - 1]
     beeline = (rows - layout.treasure[0]) ** 2 + (columns - layout.treasure[1]) ** 2
     lairs = [
-        np.flatnonzero(bordered(layout.lairs & (layout.sections == section)))
+        np.flatnonzero(np.pad(layout.lairs & (layout.sections == section), 1))
         for section in range(SECTION_ROWS * SECTION_COLUMNS)
     ]
     dungeon = Dungeon(
@@ -45,14 +44,10 @@ def cell_at(layout: Layout, position: Position) -> int:
     return (position[0] + 1) * (layout.floor.shape[1] + 2) + position[1] + 1
 
 
-def bordered(grid: NDArray[Any]) -> NDArray[Any]:
-    return np.pad(grid, 1)
-
-
 def _legal_moves(floor: NDArray[np.bool_]) -> NDArray[np.uint16]:
     """A move needs floor at both ends and, if it is diagonal, on both sides."""
     height, width = floor.shape
-    around = bordered(floor)
+    around = np.pad(floor, 1)
 
     def floor_at(down: int, right: int) -> NDArray[np.bool_]:
         return around[1 + down : 1 + down + height, 1 + right : 1 + right + width]
