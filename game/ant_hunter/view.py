@@ -12,7 +12,7 @@ from game.ant_hunter.compass import DX, DY
 from game.ant_hunter.state import ATTACKING, DEAD
 from game.ant_hunter.trial import Keys, Trial
 from game.ant_hunter.view_ground import SIDE, ground
-from game.drawing import ARROWS, WASD, Scene, pushed, stamp
+from game.core.drawing import ARROWS, WASD, Scene, pushed, stamp
 
 SMALLEST_ANT, SMALLEST_PLAYER, LARGEST_FIGURE = 30, 22, 300  # Pixels.
 LASER_LENGTH = 24
@@ -108,11 +108,7 @@ class LiveTrialScene(TrialScene):
         trial = self.trial
         minutes = [{"seconds": 60.0, **minute} for minute in trial.minutes]
         if ticks := trial.tick % trial.setting.ticks_per_minute:
-            rest = {
-                name: int(trial.player[name]) - sum(minute[name] for minute in trial.minutes)
-                for name in ("kills", "deaths")
-            }
-            minutes.append({"seconds": round(ticks / self.rate, 2), **rest})
+            minutes.append({"seconds": round(ticks / self.rate, 2), **trial.this_minute})
         return [
             {"trail_length": trial.setting.trail_length, "minute": number, **minute}
             for number, minute in enumerate(minutes, 1)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from game.compiled import packed
-from game.records import dtype_of, records
+from game.core.records import dtype_of, records
+from game.core.values import seed_array
 from game.treasure_hunt.clock import NEVER
 from game.treasure_hunt.grid import Dungeon
 from game.treasure_hunt.hero import BY_PLAN
@@ -18,7 +18,6 @@ from game.treasure_hunt.rules import play_games
 from game.treasure_hunt.state import Memory, Score, new_memory
 from game.treasure_hunt.survey import survey
 from game.treasure_hunt.values import MARKS, VALUES
-from game.values import seed_array
 
 METRICS: tuple[str, ...] = dtype_of(Score).names or ()
 PLACES = ("map", *MARKS)
@@ -83,4 +82,4 @@ def _play_on(layout: Layout, settings: Any, seeds: NDArray[np.int64]) -> Any:
 def _prepare(layout: Layout, enemies: int) -> tuple[Memory, Dungeon]:
     """What one thread needs in order to play on `layout`."""
     dungeon = survey(layout)
-    return packed(new_memory(len(dungeon.moves), enemies)), packed(dungeon)
+    return new_memory(len(dungeon.moves), enemies), dungeon

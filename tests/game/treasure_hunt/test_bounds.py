@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from game.compiled import kernel
+from game.core.compiled import kernel
 
 CHECKED = os.environ.get("NUMBA_BOUNDSCHECK") == "1"
 
@@ -19,7 +19,7 @@ def read(array, index):
 def test_the_rules_stay_within_their_arrays():
     """Runs the rule tests again with every index checked, and itself to show that they are."""
     if CHECKED:
-        with pytest.raises(RuntimeError, match="bad index"):
+        with pytest.raises(IndexError):
             read(np.arange(3), 3)
         return
     names = ("bounds", "rules", "pathfinding", "batch", "hunt")
