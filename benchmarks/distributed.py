@@ -14,15 +14,15 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from evo.adapters.chunk import Chunk
+from evo.execution.sheet import Sheet
 
 import evo
-from evo.adapters.chunk import Chunk
 from evo.adapters.game import Game
 from evo.config import load_config
 from evo.execution.chunk_size import LONGEST_CHUNK
 from evo.execution.dispatcher import Dispatcher
 from evo.execution.pool import Resources, open_pool
-from evo.execution.sheet import Sheet
 
 GAME = """
 import time
@@ -109,7 +109,7 @@ def task_costs(folder, hosts):
         me = psutil.Process()
         roles = {
             "origin": [me],
-            "broker": [p for p in me.children() if "cluster.broker" in str(p.cmdline())],
+            "broker": [p for p in me.children() if "scoop.broker" in str(p.cmdline())],
             "ssh": [p for p in me.children() if p.name() == "ssh"],
             "worker and game": [p for child in me.children() for p in child.children(True)],
         }

@@ -8,7 +8,7 @@ import re
 import shutil
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -89,7 +89,7 @@ def new_folder(out: Path | None, name: Path, wait: float = 0.0) -> Iterator[Path
     If bad input ends the block before it has written there, the folder is removed again.
     A caller that can `wait` for the lock may find that another process has filled the folder.
     """
-    existed = out and out.exists()
+    existed, had_parent = out and out.exists(), (out or name).parent.exists()
     try:
         folder = (out or _unused(name)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
@@ -105,6 +105,9 @@ def new_folder(out: Path | None, name: Path, wait: float = 0.0) -> Iterator[Path
         except InputError:
             if not existed and _is_empty(folder):
                 shutil.rmtree(folder, ignore_errors=True)
+                if not had_parent:
+                    with suppress(OSError):
+                        folder.parent.rmdir()
             raise
 
 

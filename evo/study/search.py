@@ -31,7 +31,7 @@ ROUNDING = 1e-6  # a relative difference from the log that is still the same req
 # results are used in order, workers must have enough to do while the slowest game ends. These are
 # heuristics, checked by benchmarks/busy.py.
 MOST_AHEAD = 6
-RAMP = 64  # the lead grows by one for every so many games, as early results matter the most
+RAMP = 256  # the lead grows by (parallel / RAMP)² with each game, as early results matter the most
 AHEAD_IF_ASYNCHRONOUS = 1.5
 MOST_LATE = 0.05  # with `asynchronous`, the share of the search that its end need not wait for
 
@@ -207,7 +207,9 @@ class Search:
             unseen = left > 0
         else:
             sizes = np.concatenate([np.full(b.untold.sum(), b.seeds.shape[1]) for b in batches])
-            ahead = (plan.parallel - 1) * min(MOST_AHEAD, 1 + self.games / RAMP)
+            ahead = (plan.parallel - 1) * min(
+                MOST_AHEAD, 1 + self.games * (plan.parallel / RAMP) ** 2
+            )
             unseen = sizes.sum() - sizes.cumsum() < ahead
         return None if left[~unseen].any() else ids[unseen].tolist()
 

@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 from evo.study.summary import values_text
 from evo.viewer.stage import Stage
-from evo.viewer.text import LINE, text
+from evo.viewer.text import LINE, text_image
 
 BACKGROUND, BRIGHT, DIM = "#14161f", "#f2f4f8", "#9aa3b8"
 MARGIN = 10
@@ -39,7 +39,7 @@ class Framer:
             self._draw_panel(frame, stage, MARGIN + column * self._pitch[0], row * self._pitch[1])
         first, top = self.stages[0], frame.height - 2 * LINE - 6
         _draw_legend(frame, getattr(first.scene, "legend", {}), top)
-        footer = text(f"seed {first.seed}   {note}", frame.width - 2 * MARGIN)
+        footer = text_image(f"seed {first.seed}   {note}", frame.width - 2 * MARGIN)
         frame.paste(DIM, (MARGIN, top + LINE), footer)
         if banner:
             _draw_banner(frame, banner)
@@ -47,13 +47,15 @@ class Framer:
 
     def _draw_panel(self, frame: Image.Image, stage: Stage, left: int, top: int) -> None:
         if stage.setting.label:
-            label = text(stage.setting.label, self._width, bold=True)
+            label = text_image(stage.setting.label, self._width, bold=True)
             frame.paste(BRIGHT, (left, top + MARGIN - 2), label)
             if (room := self._width - label.width - MARGIN) > 3 * LINE:
-                rest = text(stage.setting.rest, room)
+                rest = text_image(stage.setting.rest, room)
                 frame.paste(DIM, (left + self._width - room, top + MARGIN - 2), rest)
         status = getattr(stage.scene, "status", None) or values_text(stage.metrics)
-        frame.paste(BRIGHT, (left, top + self._heading - LINE - 6), text(str(status), self._width))
+        frame.paste(
+            BRIGHT, (left, top + self._heading - LINE - 6), text_image(str(status), self._width)
+        )
         picture = stage.picture()
         if picture.width > self._width or picture.height > self._height:
             picture = ImageOps.contain(picture, (self._width, self._height))
@@ -62,7 +64,7 @@ class Framer:
 
 
 def _draw_banner(frame: Image.Image, banner: str) -> None:
-    words = text(banner, frame.width, bold=True)
+    words = text_image(banner, frame.width, bold=True)
     left, top = (frame.width - words.width) // 2, (frame.height - LINE) // 2
     box = left - 18, top - 10, left + words.width + 16, top + LINE + 10
     ImageDraw.Draw(frame).rounded_rectangle(box, 8, BACKGROUND, DIM)
@@ -73,6 +75,6 @@ def _draw_legend(frame: Image.Image, legend: Mapping[str, str], top: int) -> Non
     pen, left = ImageDraw.Draw(frame), MARGIN
     for name, colour in legend.items():
         pen.rounded_rectangle((left, top + 5, left + SWATCH, top + 5 + SWATCH), 2, colour)
-        words = text(str(name), frame.width)
+        words = text_image(str(name), frame.width)
         frame.paste(DIM, (left + SWATCH + 6, top), words)
         left += SWATCH + words.width + 20

@@ -15,7 +15,7 @@ _LONGEST = 400  # Letters: more than fit in any frame.
 
 
 @lru_cache(maxsize=256)
-def text(text: str, width: int, bold: bool = False) -> Image.Image:
+def text_image(text: str, width: int, bold: bool = False) -> Image.Image:
     """A mask of `text` on one line, cut short with an ellipsis if it is wider than `width`."""
     text = "".join(letter if letter.isprintable() else " " for letter in text[:_LONGEST])
     font = _font(_file_for(frozenset(letter for letter in text if not letter.isascii()), bold))

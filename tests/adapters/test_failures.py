@@ -82,7 +82,10 @@ def test_a_game_that_prints_leaves_the_output_clean(project):
 def test_failed_games_can_be_scored_and_are_counted(project, trouble):
     write_game(project, trouble)
     result = evo.run_config("c.yaml", {"failures.score": -5, "budget": 50}, workers=2)
-    games = [(r.request.game_by_game().values["x"], r.metrics["score"]) for r in result.records()]
+    games = [
+        (r.request.take(np.arange(len(r))).values["x"], r.metrics["score"])
+        for r in result.records()
+    ]
     xs, scores = (np.concatenate([game[i].ravel() for game in games]) for i in (0, 1))
     assert scores.tolist() == np.where(xs == 7, -5, xs).tolist()
     assert result.failures["scored"] == (xs == 7).sum() > 0

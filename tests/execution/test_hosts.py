@@ -102,7 +102,7 @@ def test_a_task_that_kills_every_worker_ends_the_run(pool, monkeypatch):
 
 
 def test_a_dead_broker_ends_the_run(pool):
-    next(p for p in psutil.Process().children() if "cluster.broker" in str(p.cmdline())).kill()
+    next(p for p in psutil.Process().children() if "scoop.broker" in str(p.cmdline())).kill()
     with pytest.raises(evo.RunError, match="broker was killed by SIGKILL"):
         pool.submit(partial(time.sleep, 60)).result()
 

@@ -22,7 +22,7 @@ READ = {
 def test_scoop_has_not_moved(name):
     source = (Path(scoop.__file__).parent / name).read_text(encoding="utf-8")
     assert hashlib.sha256(source.encode()).hexdigest()[:16] == READ[name], (
-        f"scoop/{name} has changed: check evo/execution/cluster/internals.py against it"
+        f"scoop/{name} has changed: check evo/execution/scoop/internals.py against it"
     )
 
 

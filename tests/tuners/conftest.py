@@ -48,12 +48,14 @@ class Bench:
         self.batches.append(batch)
         self.games += batch.seeds.size
         means = np.reshape(self.score(batch.points), (len(batch.points), 1, -1))
-        games = means + self.rng.normal(0, self.noise, (*batch.seeds.shape, means.shape[2]))
-        fitnesses = self.objective.fitnesses(games.mean(axis=1))
+        self.tell(means + self.rng.normal(0, self.noise, (*batch.seeds.shape, means.shape[2])))
+        return batch
+
+    def tell(self, games):
+        batch, fitnesses = self.next, self.objective.fitnesses(games.mean(axis=1))
         self.next = self.driver.ask(
             [Scores(batch.points, batch.seeds, games, fitnesses)], self.none
         )
-        return batch
 
     def play(self, games):
         """Step until `games` have been played in all, or the tuner ends."""

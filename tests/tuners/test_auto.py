@@ -18,7 +18,7 @@ def play(run, games, outcomes):
         batch = run.next
         run.games += batch.seeds.size
         scores = outcomes(run.score(batch.points)[:, np.newaxis], batch.seeds)
-        run.next = run.driver.step(scores[..., np.newaxis].astype(float))
+        run.tell(scores[..., np.newaxis].astype(float))
     return run
 
 

@@ -10,7 +10,7 @@ from evo.tuners.auto.acquisition import most_informative
 from evo.tuners.auto.cliffs import Terrain
 from evo.tuners.auto.geometry import Geometry
 from evo.tuners.auto.hyperparameters import NAMES, WHOLE_SPACE, Hyperparameters
-from evo.tuners.auto.model import Model, inverse_root
+from evo.tuners.auto.model import Model
 from evo.tuners.auto.rows import Rows
 from evo.tuners.auto.scales import Graded, Odds, scale_for
 
@@ -27,13 +27,6 @@ def rows_of(points, scores):
     games = scores.shape[1]
     seeds = np.arange(len(points))[:, np.newaxis] // 8 * games + np.arange(games)
     return Rows.of(points, seeds, scores[..., np.newaxis].astype(float))
-
-
-@pytest.mark.parametrize("size", [1, 39, 131])
-def test_the_inverse_root_whitens(rng, size):
-    factor = rng.normal(size=(size, size + 5))
-    root = inverse_root(factor @ factor.T)
-    assert root @ factor @ factor.T @ root.T == pytest.approx(np.eye(size), abs=1e-8)
 
 
 def test_the_kernels_gradient_matches_finite_differences(rng):

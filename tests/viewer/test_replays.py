@@ -13,7 +13,7 @@ import pytest
 from PIL import Image, ImageSequence
 
 import evo
-from evo.viewer import filming, stage
+from evo.viewer import gif_export, stage
 from evo.viewer.frames import Framer
 from evo.viewer.replays import watch
 
@@ -92,7 +92,7 @@ def test_the_example_in_the_docs_runs(lander, root, command):
 def test_games_on_the_global_generators_do_not_disturb_each_other_or_the_caller(counter):
     replay = watch(counter(), versus={"steps": 5})
     before, stages = random.getstate(), replay.stages()
-    filming.encode_gif(stages, replay.cut)
+    gif_export.encode_gif(stages, replay.cut)
     assert [each.metrics for each in stages] == list(replay.metrics.values())
     assert random.getstate() == before
 
@@ -113,11 +113,11 @@ def test_a_change_to_the_game_since_the_run_is_noted(project, counter, capsys):
 
 @pytest.mark.parametrize(("steps", "speed", "is_whole"), [(20, 1, 1), (100, 5, 1), (9999, 1, 0)])
 def test_a_gif_is_bounded_in_length_and_size(counter, monkeypatch, steps, speed, is_whole):
-    monkeypatch.setattr(filming, "LONGEST", 1)
-    monkeypatch.setattr(filming, "MOST_BYTES", 200_000)
+    monkeypatch.setattr(gif_export, "LONGEST", 1)
+    monkeypatch.setattr(gif_export, "MOST_BYTES", 200_000)
     replay = watch(counter(), at={"steps": steps})
     frames = frames_of(replay.gif)
-    assert sum(duration for _, duration in frames) == 1000 + filming.LAST_FRAME_MS
+    assert sum(duration for _, duration in frames) == 1000 + gif_export.LAST_FRAME_MS
     assert len(frames) > 3
     assert len(replay.gif) < 200_000 + 3 * 60_000  # A frame of noise takes about 55,000.
     assert (replay.cut.speed, not replay.cut.remark()) == (speed, is_whole)
