@@ -56,7 +56,8 @@ def test_it_goes_close_to_a_cliffs_edge_and_stays_on_top(bench):
         height = x[:, 0] + x[:, 1]
         return np.where(height < 1.2, height - (x[:, 0] - x[:, 1]) ** 2, 0.0)
 
-    assert bench("auto", slope, 2, MAXIMIZE, noise=0.1).play(1500).cost > 1.15
+    runs = [bench("auto", slope, 2, MAXIMIZE, seed=seed, noise=0.1) for seed in range(5)]
+    assert np.median([run.play(1500).cost for run in runs]) > 1.15
 
 
 def test_parameters_that_do_not_matter_cost_little(bench):

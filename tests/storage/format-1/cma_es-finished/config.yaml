@@ -1,0 +1,13 @@
+game: hill.py
+folder: ..
+parameters:
+  x: {type: float, default: 0.9, low: 0.0, high: 1.0, log: false}
+  n: {type: int, default: 2, low: 1, high: 9, log: false}
+objective: {maximize: score}
+tuner: {name: cma_es, population: 10, generations: null, games: 3, shared_seeds: true,
+  sigma: 0.3}
+budget: 300
+horizon: 300
+test_games: 20
+seed: 1
+failures: {retries: 0}
