@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from evo.comparison.tables import pairs_table, table
 from evo.core.arrays import Floats
-from evo.report.chart import PANEL, WIDE, Chart, Legend, name_ticks, tick_labels
+from evo.report.chart import PANEL, WIDE, Chart, Legend
 from evo.report.closing import repeat_section
 from evo.report.evaluation_charts import ROW, name_rows
 from evo.report.fitness_charts import goal_title
@@ -106,9 +106,8 @@ def _draw_curve(axes: Axes, tuner: Any, look: dict[str, Any], is_leading: bool) 
 
 def _mark_budgets(axes: Axes, tuners: Tuners, most: int) -> None:
     budgets = sorted({point["budget"] for tuner in tuners.values() for point in tuner["curve"]})
-    ticks = budgets[:: -math.ceil(len(budgets) / most)]
     axes.set_xscale("log")
-    name_ticks(axes.xaxis, ticks, tick_labels(ticks))
+    axes.set_xticks(budgets[:: -math.ceil(len(budgets) / most)])
 
 
 def _gaps(tuners: Tuners, measure: str) -> Chart:

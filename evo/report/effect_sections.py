@@ -13,11 +13,10 @@ from evo.report.model.observations import Observations
 from evo.report.model.surface import Surface
 from evo.report.page import Block, Section, Table
 from evo.report.parameter_charts import effect_charts, map_charts
-from evo.report.scales import value_at, value_text
 from evo.report.search_log import Sample
 from evo.stats.intervals import Z
 from evo.storage import Run
-from evo.study.summary import interval, number, values_text
+from evo.study.summary import interval, number, value_text, values_text
 
 FEWEST_SETTINGS = 12
 MOST_PARAMETERS = 100
@@ -126,7 +125,7 @@ def _row(space: Space, effects: Effects, effect: Effect) -> list[str]:
     at = int(np.abs(effect.change).argmax())
     change, reach = effect.change[at], Z * effect.error[at]
     estimate = interval({"mean": change, "low": change - reach, "high": change + reach})
-    value = value_at(space.parameters[name], effect.places[at])
+    value = space.parameters[name].decode(effect.places).tolist()[at]
     return [name, verdict, f"{estimate}, at {value_text(value)}"]
 
 

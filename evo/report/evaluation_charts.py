@@ -1,26 +1,23 @@
 """Settings side by side, and the response curve or map of a sweep."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 
 from evo.core.arrays import Floats
-from evo.report.chart import PANEL, WIDE, Chart, Legend, name_ticks, short
-from evo.report.scales import value_text
-from evo.report.shading import KEY_ROOM, draw_shades
+from evo.report.chart import PANEL, WIDE, Chart, Legend, draw_heatmap, name_values, short
 from evo.report.style import BLUE, series_looks
 
 ROW = 0.27  # inches
+MOST_TICKS = 11
 
 
 def name_rows(axes: Axes, labels: Sequence[str], room: int) -> Floats:
     """Give each label a row, the first on top; the rows' heights."""
     heights = -np.arange(len(labels), dtype=float)
-    name_ticks(axes.yaxis, heights.tolist(), [short(label, room) for label in labels])
+    axes.set_yticks(heights, [short(label, room) for label in labels])
     axes.set_ylim(0.4 - len(labels), 0.6)
     axes.grid(False, axis="y")
     axes.grid(True, axis="x")
@@ -64,7 +61,7 @@ def curve_chart(
             size = 4 if len(values) <= 25 or not is_numeric else 0
             legend.append((axes.plot(across, mean, markersize=size, **look)[0], label))
         if not is_numeric:
-            _name_values(axes.xaxis, places, values, 54 if is_main else 30)
+            name_values(axes.xaxis, places, values, MOST_TICKS, 14)
             axes.set_xlim(-0.5, len(values) - 0.5)
         elif places.min() > 0 and places.max() > 30 * np.median(places):
             axes.set_xscale("log")
@@ -82,11 +79,11 @@ def sweep_map(
     (across, up), means = sweep, means[np.ix_(*orders)]
 
     def draw(axes: Axes) -> None:
-        draw_shades(axes, means.T, limits, meaning)
-        for axis, values, room in ((axes.xaxis, columns, 48), (axes.yaxis, rows, 130)):
-            _name_values(axis, (np.arange(len(values)) + 0.5) / len(values), values, room)
+        draw_heatmap(axes, means.T, limits, meaning)
+        for axis, values in ((axes.xaxis, columns), (axes.yaxis, rows)):
+            name_values(axis, (np.arange(len(values)) + 0.5) / len(values), values, MOST_TICKS, 14)
 
-    return Chart(f"sweep-{meaning}", f"↑ {up}", across, draw, (WIDE[0], 2.8), KEY_ROOM)
+    return Chart(f"sweep-{meaning}", f"↑ {up}", across, draw, (WIDE[0], 2.8))
 
 
 def _are_numbers(values: Sequence[Any]) -> bool:
@@ -96,11 +93,3 @@ def _are_numbers(values: Sequence[Any]) -> bool:
 def _order(values: Sequence[Any]) -> list[int]:
     """Numbers rise along an axis; anything else stays as it was listed."""
     return np.argsort(values).tolist() if _are_numbers(values) else list(range(len(values)))
-
-
-def _name_values(axis: Axis, places: Floats, values: Sequence[Any], room: int) -> None:
-    """Name as many of the values as fit in the room of so many letters."""
-    labels = [short(value_text(value), 14) for value in values]
-    fitting = min(room // (max(map(len, labels)) + 1), 11)
-    step = math.ceil(len(values) / fitting)
-    name_ticks(axis, places[::step].tolist(), labels[::step])

@@ -14,12 +14,11 @@ from evo.problem.table import Games
 from evo.report.closing import failures_section, repeat_section
 from evo.report.evaluation_charts import curve_chart, settings_chart, sweep_map
 from evo.report.page import Block, Section, Table
-from evo.report.scales import value_text
 from evo.report.score_charts import distribution_chart
 from evo.report.search_log import FailureCounts
 from evo.stats.intervals import Estimate, estimates
 from evo.storage import Run
-from evo.study.summary import interval, number, values_text
+from evo.study.summary import interval, number, value_text, values_text
 
 MOST_METRICS = 10
 MOST_MAPS = 8

@@ -44,13 +44,13 @@ def _save(charts: Sequence[Chart], out: Path, formats: Sequence[str]) -> list[Pa
     except OSError as error:
         raise InputError(f"{out}: no folder can be made here: {error.strerror}") from None
     if not formats:
-        write_whole(out, *charts[0].files(out.suffix[1:].lower()))
+        write_whole(out, charts[0].render(out.suffix[1:].lower()))
         return [out]
     paths = []
     for chart, stem in zip(charts, _stems(charts), strict=True):
-        for kind, content in zip(formats, chart.files(*formats), strict=True):
+        for kind in formats:
             paths.append(out / f"{stem}.{kind}")
-            write_whole(paths[-1], content)
+            write_whole(paths[-1], chart.render(kind))
     return paths
 
 

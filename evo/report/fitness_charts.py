@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from evo.core.arrays import Floats
 from evo.core.errors import InputError
@@ -66,7 +65,7 @@ def _fitness_chart(run: Run, log: SearchLog, index: int) -> Chart:
 
     def draw(axes: Axes) -> Legend:
         if not steps:
-            axes.text(0.5, 0.5, "No batch of games has finished yet", ha="center", color=GREY)
+            axes.figure.text(0.5, 0.5, "No batch of games has finished yet", ha="center")
             axes.set_axis_off()
             return []
         batch, games, best, mean, sd = step_columns(steps, points_for(run))
@@ -84,9 +83,7 @@ def _fitness_chart(run: Run, log: SearchLog, index: int) -> Chart:
         ]
         legend += _draw_tests(axes, run, goal, log, across, games)
         if by_generation:
-            axes.xaxis.set_major_locator(
-                MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
-            )
+            axes.locator_params("x", integer=True, min_n_ticks=1)
         _fit_scale(axes)
         return legend
 

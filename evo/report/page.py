@@ -1,16 +1,18 @@
 """What a page is made of, and its HTML. All text is plain until the template escapes it."""
 
 import base64
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cache
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import jinja2
 
 from evo.report.chart import Chart
 
 MOST_ROWS = 300
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("evo.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Section:
     """Paragraphs, tables, commands and groups of charts, under a heading."""
 
     heading: str
-    blocks: Sequence[Block] = field(default_factory=list)
+    blocks: Sequence[Block]
 
 
 def charts_of(sections: Sequence[Section]) -> list[Chart]:
@@ -42,24 +44,10 @@ def charts_of(sections: Sequence[Section]) -> list[Chart]:
     return [chart for group in groups for chart in group]
 
 
-def html(
-    template: str, title: str, sections: Sequence[Section], drawn: Mapping[Chart, bytes] = {}
-) -> str:
-    """Fill a template. `drawn` holds the SVG of any chart that is drawn already."""
-
-    def address(chart: Chart) -> str:
-        svg = drawn.get(chart) or chart.files("svg")[0]
-        return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
-
-    page = _templates().get_template(template)
-    return page.render(title=title, sections=sections, address=address, most_rows=MOST_ROWS)
+def html(template: str, title: str, sections: Sequence[Section]) -> str:
+    page = _TEMPLATES.get_template(template)
+    return page.render(title=title, sections=sections, address=_data_url, most_rows=MOST_ROWS)
 
 
-@cache
-def _templates() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+def _data_url(chart: Chart) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(chart.render('svg')).decode()}"

@@ -6,21 +6,30 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import MaxNLocator
 
 from evo.core.arrays import Floats
-from evo.problem.parameters import Parameter
+from evo.problem.parameters import Choice, Float, Parameter
 from evo.problem.space import Space
-from evo.report.chart import PANEL, Chart, short
+from evo.report.chart import (
+    PANEL,
+    TICK_STEPS,
+    Chart,
+    NumberFormatter,
+    draw_heatmap,
+    name_values,
+    short,
+)
 from evo.report.model.effects import Effect, Effects, Verdict
 from evo.report.model.surface import Surface
-from evo.report.scales import mark_values
 from evo.report.search_log import Sample
-from evo.report.shading import KEY_ROOM, draw_shades
 from evo.report.style import ANSWER, BLUE, GREY, INK
 from evo.stats.intervals import Z
 
 STAGES = 40
 MAPPED_PARAMETERS = 3
+MOST_NAMED_CHOICES = 8
 
 
 def spread_chart(space: Space, sample: Sample, axis: int, answer: Floats | None) -> Chart:
@@ -30,7 +39,7 @@ def spread_chart(space: Space, sample: Sample, axis: int, answer: Floats | None)
     def draw(axes: Axes) -> None:
         active = space.active(sample.points)[:, axis]
         played, stages = _stages(sample.played[active], sample.points[active, axis])
-        mark_values(axes.yaxis, parameter)
+        _mark_values(axes.yaxis, parameter)
         if stages and space.categorical[axis]:
             _draw_shares(axes, played, stages, parameter.levels)
         elif stages:
@@ -77,6 +86,37 @@ def _parameter(space: Space, axis: int) -> tuple[str, Parameter]:
     return space.names[axis], space.parameters[space.names[axis]]
 
 
+def _mark_values(axis: Axis, parameter: Parameter) -> None:
+    """Span the parameter's range as [0, 1], with ticks at round values or at its choices."""
+    axis.axes.set(**{"xlim" if axis is axis.axes.xaxis else "ylim": (-0.02, 1.02)})
+    if isinstance(parameter, Choice):
+        name_values(axis, _midpoints(parameter.levels), parameter.values, MOST_NAMED_CHOICES, 11)
+    else:
+        assert isinstance(parameter, Float)
+        values = _round_values(parameter)
+        axis.set_ticks(parameter.encode(np.array(values)), NumberFormatter().format_ticks(values))
+
+
+def _round_values(parameter: Float) -> list[Any]:
+    low, high = parameter.low, parameter.high
+    if 0 < parameter.levels <= 5:
+        return parameter.decode(_midpoints(parameter.levels)).tolist()
+    if parameter.log and high / low >= 20:
+        powers = range(math.ceil(math.log10(low) - 1e-9), math.floor(math.log10(high) + 1e-9) + 1)
+        values = [10.0**power for power in powers[:: math.ceil(len(powers) / 4)]]
+        return values if len(values) > 1 else [low, high]
+    locator = MaxNLocator(5, steps=TICK_STEPS, integer=parameter.type == "int", min_n_ticks=3)
+    slack = (high - low) * 1e-9
+    values = [float(v) for v in locator.tick_values(low, high) if low - slack <= v <= high + slack]
+    has_room = values[0] - low > (high - low) / 7 and len(f"{low:g}") < 5
+    return [low, *values] if has_room else values
+
+
+def _midpoints(count: int) -> Floats:
+    """The middles of so many equal parts of [0, 1]."""
+    return (np.arange(count) + 0.5) / count
+
+
 def _stages(played: Any, unit: Floats) -> tuple[Floats, list[Floats]]:
     """The positions cut into stretches of the search, each with the games played by its end."""
     if not len(unit):
@@ -104,7 +144,7 @@ def _effect_chart(
     def draw(axes: Axes) -> None:
         places, reach = effect.places, Z * effect.error
         low, high = effect.change - reach, effect.change + reach
-        mark_values(axes.xaxis, parameter)
+        _mark_values(axes.xaxis, parameter)
         axes.set_ylim(limits)
         if features.space.categorical[effect.axis] or len(places) <= 5:
             axes.vlines(places, low, high, color=colour)
@@ -118,33 +158,21 @@ def _effect_chart(
         bars = min(parameter.levels or 30, 30)
         counts, edges = np.histogram(features.tried[effect.axis], bars, (0, 1))
         heights = limits[0] + np.sqrt(counts / counts.max(initial=1)) * np.ptp(limits) * 0.11
-        tops, floor = [*heights, 0], limits[0]
-        axes.fill_between(edges, floor, tops, step="post", color=GREY, alpha=0.3, linewidth=0)
+        axes.stairs(heights, edges, baseline=limits[0], fill=True, color=GREY, alpha=0.3)
 
-    title = f"change in {short(metric, 22)}"
-    return Chart(
-        f"effect-{name}-on-{metric}",
-        title,
-        f"{short(name, 32 - len(verdict))}: {verdict}",
-        draw,
-        PANEL,
-    )
+    title, across = f"change in {short(metric, 22)}", f"{short(name, 32 - len(verdict))}: {verdict}"
+    return Chart(f"effect-{name}-on-{metric}", title, across, draw, PANEL)
 
 
 def _grid(
     surface: Surface, held: Floats, origin: Floats, pair: tuple[int, int]
 ) -> tuple[Floats, Floats]:
     """The change from the held point and its error, (rows, columns) over the pair's values."""
-    across, up = (_cells(surface, axis) for axis in pair)
+    across, up = (_midpoints(min(surface.features.space.levels[axis] or 32, 32)) for axis in pair)
     points = np.tile(held, (len(across) * len(up), 1))
     points[:, pair[0]], points[:, pair[1]] = np.tile(across, len(up)), np.repeat(up, len(across))
     change, error = surface.predict(surface.design(points) - origin)
     return change.reshape(len(up), -1), error.reshape(len(up), -1)
-
-
-def _cells(surface: Surface, axis: int) -> Floats:
-    count = min(surface.features.space.levels[axis] or 32, 32)
-    return (np.arange(count) + 0.5) / count
 
 
 def _map_chart(
@@ -160,14 +188,10 @@ def _map_chart(
 
     def draw(axes: Axes) -> None:
         doubt = Z * error / (np.ptp(limits) or 1.0)
-        draw_shades(axes, values, limits, metric, np.clip(1.6 - 2.4 * doubt, 0.2, 1.0))
-        mark_values(axes.xaxis, first)
-        mark_values(axes.yaxis, second)
-        ring: dict[str, Any] = {
-            "markeredgecolor": "white",
-            "markeredgewidth": 1.2,
-            "clip_on": False,
-        }
-        axes.plot(*effects.held[list(pair)], "o", color=ANSWER, markersize=7, **ring)
+        draw_heatmap(axes, values, limits, metric, np.clip(1.6 - 2.4 * doubt, 0.2, 1.0))
+        _mark_values(axes.xaxis, first)
+        _mark_values(axes.yaxis, second)
+        x, y = effects.held[list(pair)]
+        axes.scatter(x, y, s=50, color=ANSWER, edgecolor="white", linewidth=1.2, clip_on=False)
 
-    return Chart(f"map-{across}-{up}", f"↑ {up}", across, draw, (PANEL[0], 1.9), KEY_ROOM)
+    return Chart(f"map-{across}-{up}", f"↑ {up}", across, draw, (PANEL[0], 1.9))

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 
 from evo.core.arrays import Floats
 from evo.problem.objective import Goal, Objective
-from evo.report.chart import PANEL, WIDE, Chart, Legend, name_ticks
+from evo.report.chart import PANEL, WIDE, Chart, Legend
 from evo.report.fitness_charts import Tested, goal_title
 from evo.report.style import ANSWER, BLUE, GREEN, INK
 
@@ -40,7 +40,7 @@ def distribution_chart(
         if target is not None:
             legend.append((axes.axvline(target, color=INK, linestyle="--", linewidth=1), "target"))
         if len(values := np.unique(scores).tolist()) <= 3:
-            name_ticks(axes.xaxis, values, [f"{value:.6g}" for value in values])
+            axes.set_xticks(values, [f"{value:.6g}" for value in values])
         return legend
 
     size = PANEL if small else (WIDE[0], PANEL[1])

@@ -16,7 +16,6 @@ SKY, PINK = "#56b4e9", "#cc79a7"
 INK, GREY, PALE = "#1c2530", "#66707c", "#e6e9ed"
 
 ANSWER = RED
-SHADES = "viridis"
 
 _WIDER_SCRIPTS = (
     "Noto Sans CJK JP",
@@ -37,6 +36,8 @@ _SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,
     "text.color": INK,
     "font.size": 9.5,
+    "figure.titlesize": "medium",
+    "figure.titleweight": "bold",
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
     "axes.linewidth": 0.7,

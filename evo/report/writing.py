@@ -1,15 +1,15 @@
 """From a folder to its page, or to its display in a notebook."""
 
-import importlib
 import itertools
 from collections.abc import Iterator, Sequence
 
+from evo.report import comparison_page, evaluation_page, run_page
 from evo.report.page import Section, charts_of, html
 from evo.storage import Run
 from evo.storage.files import write_whole
 from evo.storage.run import MAIN_FIGURE, REPORT
 
-_PAGES = {"run": "run_page", "evaluate": "evaluation_page", "compare": "comparison_page"}
+_PAGES = {"run": run_page, "evaluate": evaluation_page, "compare": comparison_page}
 _KINDS = {"run": "Tuning run", "evaluate": "Evaluation", "compare": "Comparison of tuners"}
 
 
@@ -19,11 +19,9 @@ def write_report(run: Run) -> None:
 
 
 def write_page(run: Run, sections: Sequence[Section]) -> None:
-    drawn = {}
-    for chart in charts_of(sections)[:1]:
-        png, drawn[chart] = chart.files("png", "svg")
-        write_whole(run.folder / MAIN_FIGURE, png)
-    write_whole(run.folder / REPORT, html("report.html", _title(run), sections, drawn).encode())
+    if charts := charts_of(sections):
+        write_whole(run.folder / MAIN_FIGURE, charts[0].render("png"))
+    write_whole(run.folder / REPORT, html("report.html", _title(run), sections).encode())
 
 
 def report_html(run: Run) -> str:
@@ -38,7 +36,7 @@ def notebook_html(run: Run) -> str:
 
 def sections_of(run: Run) -> Iterator[Section]:
     """The page's sections, each worked out only when it is reached."""
-    return importlib.import_module(f"evo.report.{_PAGES[run.kind]}").sections(run)
+    return _PAGES[run.kind].sections(run)
 
 
 def _title(run: Run) -> str:

@@ -26,13 +26,14 @@ def interval(estimate: Mapping[str, Any]) -> str:
     return f"{mean} ({low} to {high})"
 
 
-def values_text(values: Mapping[str, Any]) -> str:
-    def shown(value: Any) -> str:
-        if isinstance(value, bool):
-            return str(value).lower()
-        return f"{value:.6g}" if isinstance(value, float) else str(value)
+def value_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
-    return ", ".join(f"{name}={shown(value)}" for name, value in values.items())
+
+def values_text(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value_text(value)}" for name, value in values.items())
 
 
 def findings(run: Run) -> list[str]:
