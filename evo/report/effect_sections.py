@@ -63,7 +63,7 @@ def _leader(run: Run, seen: Observations) -> Floats:
     means, errors = seen.means.copy(), np.zeros_like(seen.means)
     for index in range(means.shape[1])[:MOST_METRICS]:
         surface = Surface.fit(run.space, seen, index, held=None)
-        means[:, index], errors[:, index] = surface.predict(surface.design(seen.points))
+        means[:, index], errors[:, index] = surface.predict(surface.features.design(seen.points))
     return seen.points[np.argmax(run.objective.fitness(means, margin=errors))]
 
 

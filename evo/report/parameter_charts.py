@@ -71,13 +71,13 @@ def map_charts(effects: Effects, metric: str, level: float | None) -> list[Chart
     pairs = list(itertools.combinations([e.axis for e in leading[:MAPPED_PARAMETERS]], 2))
     if not pairs:
         return []
-    origin = surface.design(held[np.newaxis])
-    start = float(surface.predict(origin)[0][0]) if level is None else level
-    grids = [_grid(surface, held, origin, pair) for pair in pairs]
-    low = start + min(-effects.margin, *(change.min() for change, _ in grids))
-    high = start + max(0.0, *(change.max() for change, _ in grids))
+    if level is None:
+        level = float(surface.predict(surface.features.design(held[np.newaxis]))[0][0])
+    grids = [_grid(surface, held, pair) for pair in pairs]
+    low = level + min(-effects.margin, *(change.min() for change, _ in grids))
+    high = level + max(0.0, *(change.max() for change, _ in grids))
     return [
-        _map_chart(effects, pair, metric, start + change, error, (low, high))
+        _map_chart(effects, pair, metric, level + change, error, (low, high))
         for pair, (change, error) in zip(pairs, grids, strict=True)
     ]
 
@@ -164,14 +164,11 @@ def _effect_chart(
     return Chart(f"effect-{name}-on-{metric}", title, across, draw, PANEL)
 
 
-def _grid(
-    surface: Surface, held: Floats, origin: Floats, pair: tuple[int, int]
-) -> tuple[Floats, Floats]:
+def _grid(surface: Surface, held: Floats, pair: tuple[int, int]) -> tuple[Floats, Floats]:
     """The change from the held point and its error, (rows, columns) over the pair's values."""
     across, up = (_midpoints(min(surface.features.space.levels[axis] or 32, 32)) for axis in pair)
-    points = np.tile(held, (len(across) * len(up), 1))
-    points[:, pair[0]], points[:, pair[1]] = np.tile(across, len(up)), np.repeat(up, len(across))
-    change, error = surface.predict(surface.design(points) - origin)
+    places = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+    change, error = surface.predict(surface.moves(held, list(pair), places))
     return change.reshape(len(up), -1), error.reshape(len(up), -1)
 
 

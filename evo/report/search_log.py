@@ -15,10 +15,8 @@ from evo.storage.history import History, Step
 
 MOST_NUMBERS = 1_000_000  # of the sample's points and scores together
 
-_FEW_ROWS, _PIECES = (
-    40,
-    10,
-)  # the first rows are cut up, so that even a small search shows its noise
+# The first rows are cut up, so that even a small search shows its noise.
+_FEW_ROWS, _PIECES = 40, 10
 
 
 class Sample(NamedTuple):

@@ -84,19 +84,13 @@ def _places_along(surface: Surface, axis: int) -> Floats:
 
 def _effect(surface: Surface, held: Floats, axis: int, among: int) -> Effect:
     places = _places_along(surface, axis)
-    points = np.tile(held, (len(places) + 1, 1))
-    points[1:, axis] = places
-    design = surface.design(points)
-    moves = design[1:] - design[0]
+    moves = surface.moves(held, [axis], places[:, np.newaxis])
     change, error = surface.predict(moves)
-    variances, directions = np.linalg.eigh(moves @ surface.covariance @ moves.T)
+    covariance = moves @ surface.covariance @ moves.T
     rng = np.random.default_rng(0)
     spread = np.sqrt(surface.freedom / rng.chisquare(surface.freedom, (_DRAWS, 1)))  # Student's t
-    draws = (
-        spread
-        * rng.standard_normal((_DRAWS, len(places)))
-        * np.sqrt(np.maximum(variances, 0.0))
-        @ directions.T
+    draws = spread * rng.multivariate_normal(
+        np.zeros(len(places)), covariance, _DRAWS, check_valid="ignore", method="eigh"
     )
     bound = np.quantile(np.abs(change + draws).max(axis=1), 0.95)
     unit = np.maximum(error, error.max() * 1e-3 + 1e-300)

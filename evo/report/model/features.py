@@ -5,9 +5,10 @@ on a narrow peak, and games from far away would otherwise vouch for a flatness t
 """
 
 import itertools
-from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg import khatri_rao
+from scipy.spatial.distance import cdist
 
 from evo.core.arrays import Floats
 from evo.problem.space import Space
@@ -56,7 +57,7 @@ class Features:
         centres = np.unique(self._placed(points[chosen]), axis=0)
         if len(centres) > 4:
             self._centres = centres
-            self._widths = np.sort(_squared_distances(centres, centres))[:, len(centres) // 4]
+            self._widths = np.sort(cdist(centres, centres, "sqeuclidean"))[:, len(centres) // 4]
 
     def design(self, points: Floats) -> Floats:
         """(n, features): a constant, then every block."""
@@ -72,16 +73,12 @@ class Features:
         if not self.local:
             return curves
         nearness = np.exp(-self._off_line(points) / self._reach) * active
-        blocks = [
-            *curves,
-            *(
-                self._peaked(axis, points, curves[axis]) * nearness[:, [axis]]
-                for axis in self.local
-            ),
-            *(_products([curves[axis] for axis in pair]) for pair in self._pairs),
-        ]
+        local = [self._peaked(a, points, curves[a]) * nearness[:, [a]] for a in self.local]
+        factors = [curve[:, :_PAIR_SHAPES].T for curve in curves]
+        products = [khatri_rao(factors[a], factors[b]).T for a, b in self._pairs]
+        blocks = [*curves, *local, *products]
         if len(self._centres):
-            distances = _squared_distances(self._placed(points), self._centres)
+            distances = cdist(self._placed(points), self._centres, "sqeuclidean")
             blocks.append(np.exp(-distances / (self._widths + 1e-9)) / 3)
         return blocks
 
@@ -116,26 +113,13 @@ class Features:
 
     def _placed(self, points: Floats) -> Floats:
         """Coordinates in which distance counts each parameter by its importance."""
-        return np.column_stack(
-            [
-                (self._curve(axis, unit) / 2 if axis in self.choices else unit) * stretch
-                for axis, (unit, stretch) in enumerate(
-                    zip(points.T, self._importance**2, strict=True)
-                )
-            ]
-        )
+        columns = []
+        for axis, unit in enumerate(points.T):
+            place = self._curve(axis, unit) / 2 if axis in self.choices else unit
+            columns.append(place * self._importance[axis] ** 2)
+        return np.column_stack(columns)
 
 
 def _commonest(unit: Floats, levels: int) -> Floats:
     counts = np.bincount((unit * levels).astype(int), minlength=levels)
     return (np.sort(np.argsort(-counts, kind="stable")[:MOST_CHOICES]) + 0.5) / levels
-
-
-def _products(curves: Sequence[Floats]) -> Floats:
-    first, second = (curve[:, :_PAIR_SHAPES] for curve in curves)
-    return (first[:, :, np.newaxis] * second[:, np.newaxis]).reshape(len(first), -1)
-
-
-def _squared_distances(points: Floats, centres: Floats) -> Floats:
-    squares = (points**2).sum(axis=1)[:, np.newaxis] + (centres**2).sum(axis=1)
-    return np.maximum(squares - 2 * points @ centres.T, 0.0)

@@ -51,11 +51,15 @@ class Surface:
         covariance = fit.covariance * fit.scale**2
         return cls(features, weights, covariance, fit.noise * fit.scale, fit.freedom)
 
-    def design(self, points: Floats) -> Floats:
-        return self.features.design(points)
+    def moves(self, held: Floats, axes: list[int], places: Floats) -> Floats:
+        """(n, features): how the design changes as `axes` move from `held` to each of `places`."""
+        points = np.tile(held, (len(places) + 1, 1))
+        points[1:, axes] = places
+        design = self.features.design(points)
+        return design[1:] - design[0]
 
     def predict(self, design: Floats) -> tuple[Floats, Floats]:
-        """The mean and its standard error, for rows of `design` or differences between them."""
+        """The mean and its standard error, for rows of the design or for `moves`."""
         variance = ((design @ self.covariance) * design).sum(axis=1)
         return design @ self.weights, np.sqrt(np.maximum(variance, 0.0))
 
