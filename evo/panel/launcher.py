@@ -5,13 +5,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 from pathlib import Path
 
 from evo.config import yaml_text
 from evo.core.errors import InputError
 from evo.panel.draft import Draft
-from evo.storage import Run
 from evo.storage.files import new_folder
 from evo.storage.run import CONFIG
 
@@ -35,7 +33,6 @@ class Launcher:
         self._process: subprocess.Popen[bytes] | None = None
         self._config_name = ""
         self._was_stopped = False
-        self._drawing = threading.Lock()
 
     @property
     def is_busy(self) -> bool:
@@ -45,11 +42,6 @@ class Launcher:
         """The folders under `runs/` by name, the newest first."""
         configs = sorted(self.folder.glob(f"runs/*/{CONFIG}"), key=lambda f: -f.stat().st_mtime)
         return {config.parent.name: config.parent for config in configs}
-
-    def run_named(self, name: str) -> Path:
-        if folder := self.runs().get(name):
-            return folder
-        raise InputError("there is no such run")
 
     def start(self, draft: Draft) -> None:
         self._require_idle()
@@ -79,12 +71,6 @@ class Launcher:
         scratch_config = rf"{re.escape(str(self._scratch / CONFIG))}(, line \d+)?"
         said = re.sub(scratch_config, lambda _: self._config_name, said)
         return said or f"The run ended with code {self._process.returncode}."
-
-    def report(self, run: Run) -> str:
-        from evo.report import report_html
-
-        with self._drawing:  # matplotlib's settings are global
-            return report_html(run)
 
     def replay(self, folder: Path, seed: str) -> bytes:
         """A GIF of the run's answer, on this seed or else on its first test seed."""

@@ -9,10 +9,10 @@ from urllib.parse import quote
 from nicegui import ui
 
 from evo.core.errors import InputError
-from evo.panel.curve import curve_options
 from evo.panel.follower import Follower
 from evo.panel.launcher import Launcher
 from evo.panel.widgets import BOX, attempt, notice, tell
+from evo.report.fitness_charts import fitness_chart
 from evo.report.run_page import answer_sentence
 from evo.storage import Run
 from evo.storage.run import CONFIG
@@ -34,7 +34,8 @@ class Monitor:
             self._resume = ui.button("Resume", icon="play_arrow", on_click=self._go_on)
         self._answer = ui.label().classes("w-full text-lg font-medium break-words")
         self._problem = notice()
-        self._chart = ui.echart({}, renderer="svg").classes("w-full h-96")
+        # Only matplotlib's SVG goes here. Its text is escaped, and sanitizing drops its markers.
+        self._chart = ui.html(sanitize=False).classes("w-full *:w-full *:h-auto")
         with ui.row().classes("w-full items-center gap-2"):
             self._report = ui.button("Open report").props("target=_blank")
             ui.space()
@@ -58,7 +59,6 @@ class Monitor:
         names = dict.fromkeys([*self._launcher.runs(), *([folder.name] if folder else [])])
         self._picker.set_options(list(names), value=folder.name if folder else None)
         self._report.props["href"] = f"report/{quote(folder.name)}" if folder else ""
-        self._report.update()
         self._refresh()
 
     def _refresh(self) -> None:
@@ -92,9 +92,8 @@ class Monitor:
         self._chart.visible = follower is not None
         tell(self._answer, answer_sentence(run) if run and follower and is_finished else "")
         if run and follower:
-            self._chart.options.clear()
-            self._chart.options.update(curve_options(run, follower.history.steps))
-            self._chart.update()
+            chart = fitness_chart(run, 0, follower.history.steps)
+            self._chart.content = chart.render("svg").decode()
 
     def _status_text(self, run: Run | None, is_running: bool) -> str:
         if run is None:
@@ -120,4 +119,3 @@ class Monitor:
         tell(self._problem, "")
         self._film.props["src"] = f"data:image/gif;base64,{base64.b64encode(gif).decode()}"
         self._film.visible = folder == self._folder
-        self._film.update()

@@ -16,6 +16,7 @@ from starlette.websockets import WebSocketClose
 from evo.core.errors import InputError
 from evo.panel.launcher import Launcher
 from evo.panel.page import build_page
+from evo.report import report_html
 from evo.storage import Run
 
 LOOPBACK = "127.0.0.1"
@@ -77,6 +78,8 @@ def _add_routes(launcher: Launcher) -> None:
     @app.get("/report/{name}")
     def report(name: str) -> Response:
         try:
-            return HTMLResponse(launcher.report(Run(launcher.run_named(name))))
+            if folder := launcher.runs().get(name):
+                return HTMLResponse(report_html(Run(folder)))
+            raise InputError("there is no such run")
         except InputError as error:
             return PlainTextResponse(str(error), status_code=404)

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from evo.core.arrays import Floats
 from evo.core.errors import InputError
 from evo.problem.objective import Goal
+from evo.problem.table import Games
 from evo.report.chart import Chart, Legend
-from evo.report.search_log import SearchLog
 from evo.report.style import ANSWER, BLUE, GREEN, GREY, series_looks
 from evo.stats.intervals import estimates
 from evo.storage import Run
@@ -19,6 +19,8 @@ from evo.study.summary import number
 
 MOST_GENERATIONS, MOST_STRETCHES, MOST_OVERLAID = 300, 40, 25  # points on a line
 LOG_SCALE_FROM = 300  # the ratio of the highest value to the lowest
+
+Tests = Sequence[tuple[int, Games]]
 
 
 class Tested(NamedTuple):
@@ -50,25 +52,17 @@ def in_generations(run: Run) -> bool:
     return "population" in run.config.tuner
 
 
-def points_for(run: Run) -> int:
-    return MOST_GENERATIONS if in_generations(run) else MOST_STRETCHES
-
-
-def fitness_charts(run: Run, log: SearchLog) -> list[Chart]:
-    """A chart for each goal."""
-    return [_fitness_chart(run, log, index) for index in range(len(run.objective.goals))]
-
-
-def _fitness_chart(run: Run, log: SearchLog, index: int) -> Chart:
-    goal, steps = run.objective.goals[index], log.steps[index]
-    by_generation = in_generations(run)
+def fitness_chart(run: Run, index: int, steps: Sequence[Step], tests: Tests = ()) -> Chart:
+    """The progress towards the goal at `index`. `tests` are as in `SearchLog`."""
+    goal, by_generation = run.objective.goals[index], in_generations(run)
+    most = MOST_GENERATIONS if by_generation else MOST_STRETCHES
 
     def draw(axes: Axes) -> Legend:
         if not steps:
             axes.figure.text(0.5, 0.5, "No batch of games has finished yet", ha="center")
             axes.set_axis_off()
             return []
-        batch, games, best, mean, sd = step_columns(steps, points_for(run))
+        batch, games, best, mean, sd = _step_columns(steps, most)
         across = batch + 1 if by_generation else games
         dot: dict[str, Any] = {"marker": "o" if len(across) < 15 else "", "markersize": 3.5}
         low, high = mean - sd, mean + sd
@@ -81,7 +75,7 @@ def _fitness_chart(run: Run, log: SearchLog, index: int) -> Chart:
             (axes.plot(across, best, color=GREY, linewidth=0.9, **dot)[0], "best (partly luck)"),
             ((band, axes.plot(across, mean, color=BLUE, **dot)[0]), "mean ± SD"),
         ]
-        legend += _draw_tests(axes, run, goal, log, across, games)
+        legend += _draw_tests(axes, run, goal, tests, across, games)
         if by_generation:
             axes.locator_params("x", integer=True, min_n_ticks=1)
         _fit_scale(axes)
@@ -101,7 +95,7 @@ def overlay_chart(runs: Mapping[str, Run]) -> Chart:
     def draw(axes: Axes) -> Legend:
         legend: Legend = []
         for (label, run), look in zip(runs.items(), series_looks(), strict=False):
-            _, games, _, mean, _ = step_columns(run.history(), MOST_OVERLAID)
+            _, games, _, mean, _ = _step_columns(run.history(), MOST_OVERLAID)
             marker = look.pop("marker")
             line = axes.plot(games, mean, **look, linewidth=1.2, marker="." * (len(games) == 1))[0]
             if run.result is None:
@@ -123,7 +117,7 @@ def goal_title(goal: Goal) -> str:
     return f"{goal.label} ({'higher' if goal.sign > 0 else 'lower'} is better)"
 
 
-def step_columns(steps: Sequence[Step], most: int) -> Floats:
+def _step_columns(steps: Sequence[Step], most: int) -> Floats:
     """(5, stretches): the fields of `Step`. Batches in one `most`-th of the games are averaged."""
     table = np.array(steps, dtype=float).reshape(-1, len(Step._fields))
     if not steps:
@@ -137,10 +131,10 @@ def step_columns(steps: Sequence[Step], most: int) -> Floats:
 
 
 def _draw_tests(
-    axes: Axes, run: Run, goal: Goal, log: SearchLog, across: Floats, games: Floats
+    axes: Axes, run: Run, goal: Goal, tests: Tests, across: Floats, games: Floats
 ) -> Legend:
     legend: Legend = []
-    earlier = log.tests[:-1] if run.result else log.tests
+    earlier = tests[:-1] if run.result else tests
     for played, test in earlier:
         metrics = estimates({name: values[0] for name, values in test.metrics.items()})
         place = float(np.interp(played, games, across))

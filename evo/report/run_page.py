@@ -8,7 +8,7 @@ import numpy as np
 from evo.problem.table import Games
 from evo.report.closing import failures_section, repeat_section
 from evo.report.effect_sections import effect_sections, targets
-from evo.report.fitness_charts import fitness_charts, in_generations
+from evo.report.fitness_charts import fitness_chart, in_generations
 from evo.report.page import Block, Section, Table
 from evo.report.parameter_charts import spread_chart
 from evo.report.score_charts import distribution_chart, front_charts
@@ -86,7 +86,8 @@ def _search(run: Run, log: SearchLog) -> Section:
     )
     if run.objective.goals[0].target:
         words += " A few games miss a target by more than their setting's true mean does."
-    blocks: list[Block] = [fitness_charts(run, log), *([words] if log.steps[0] else [])]
+    charts = [fitness_chart(run, index, steps, log.tests) for index, steps in enumerate(log.steps)]
+    blocks: list[Block] = [charts, *([words] if log.steps[0] else [])]
     if run.result is None:
         return Section("The search", blocks)
     spent = ", ".join(f"{count:,} {phase}" for phase, count in run.result["games"].items())

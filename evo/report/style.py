@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -64,6 +65,8 @@ _SETTINGS: dict[Any, Any] = {
     "pdf.fonttype": 42,
 }
 
+_DRAWING = threading.Lock()  # matplotlib's settings are global, and the panel draws in threads
+
 
 def series_looks() -> Iterator[dict[str, Any]]:
     """A colour, dash and marker for each of several lines, so that none rests on colour alone."""
@@ -76,7 +79,7 @@ def series_looks() -> Iterator[dict[str, Any]]:
 @contextmanager
 def house_style() -> Iterator[None]:
     """Our settings in place of the user's, who gets them back afterwards."""
-    with matplotlib.rc_context(), warnings.catch_warnings():
+    with _DRAWING, matplotlib.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from")
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_SETTINGS | {"font.family": _fonts()})

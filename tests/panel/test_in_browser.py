@@ -44,11 +44,12 @@ def play(params, seed):
         tally.write("x")
     while played.stat().st_size > 30 and not pathlib.Path("go").exists():
         time.sleep(0.02)
-    return next(iter(params.values())) + seed % 7
+    return {name: value + seed % 7 for name, value in params.items()}
 """
 GATED_CONFIG = f"""
 game: gated.py
 parameters: {{'{ODD}': {{type: int, low: 1, high: 9}}}}
+objective: {{maximize: '{ODD}'}}
 tuner: {{name: ga, population: 6, generations: 6, games: 2, elitism: 1}}
 test_games: 10
 """
@@ -168,6 +169,7 @@ def test_a_run_is_watched_stopped_and_resumed_to_the_same_result(page, panel, tm
     button(page, "Resume").click()
     expect(page.get_by_role("status")).to_contain_text("Finished")
     expect(page.get_by_text(f"is {ODD}=")).to_be_visible()
+    expect(page.locator("svg").get_by_text(f"{ODD} (higher is better)")).to_be_visible()
     button(page, "Replay").click()
     expect(page.get_by_role("alert")).to_contain_text("open_scene")
 
