@@ -49,8 +49,10 @@ class Form:
             raise InputError(_NO_CONFIGS)
         draft = Draft(path, self._picker.value)
         self._name.value = f"{path.stem}-edited.yaml"
+        fixed = f", with {values_text(draft.config.fixed)}" if draft.config.fixed else ""
         with self._fields:
-            self._describe(draft)
+            game = ui.label(f"Game: {draft.config.game_text}{fixed}")
+            game.classes("text-sm text-gray-600 break-words w-full")
             heading("Ranges")
             for name, fields in draft.parameter_fields().items():
                 with ui.row().classes("w-full items-center gap-x-2 gap-y-0"):
@@ -66,13 +68,6 @@ class Form:
             heading("Run")
             self._fill(draft, ui.grid(columns=2).classes("w-full gap-2"), draft.run_fields())
         self._draft = draft
-
-    def _describe(self, draft: Draft) -> None:
-        config = draft.config
-        fixed = f", with {values_text(config.fixed)}" if config.fixed else ""
-        ui.label(f"Game: {config.game_text}{fixed}").classes(
-            "text-sm text-gray-600 break-words w-full"
-        )
 
     def _switch(self, draft: Draft, tuner: str, options: ui.element) -> None:
         draft.choose_tuner(tuner)

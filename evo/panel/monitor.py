@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import time
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -9,15 +10,40 @@ from urllib.parse import quote
 from nicegui import ui
 
 from evo.core.errors import InputError
-from evo.panel.follower import Follower
 from evo.panel.launcher import Launcher
 from evo.panel.widgets import BOX, attempt, notice, tell
 from evo.report.fitness_charts import fitness_chart
 from evo.report.run_page import answer_sentence
 from evo.storage import Run
+from evo.storage.history import History
+from evo.storage.lines import LOG, LineReader
 from evo.storage.run import CONFIG
 
 REFRESH_SECONDS = 0.3
+MOST_SECONDS = 0.1  # of reading at one go, so that the page stays responsive
+
+
+class Follower:
+    """Follows a log while another process writes it, and reads each line once.
+
+    Attributes:
+        games: how many games of any phase it has seen.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.history, self.games = run, History(run.objective), 0
+        self._log = LineReader(run.folder / LOG)
+
+    def advance(self) -> bool:
+        """Read on; whether there was anything new."""
+        before, deadline = self.games, time.monotonic() + MOST_SECONDS
+        for block in self._log.read():
+            self.games += int(block.done.sum())
+            if block.request.phase == "search":
+                self.history.add(block)
+            if time.monotonic() > deadline:
+                break
+        return self.games > before
 
 
 class Monitor:

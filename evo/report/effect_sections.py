@@ -31,9 +31,8 @@ def effect_sections(run: Run, sample: Sample) -> Iterator[Section]:
         yield Section(heading, [f"Effects are worked out for up to {MOST_PARAMETERS} parameters."])
         return
     if len(seen.games) < FEWEST_SETTINGS:
-        yield Section(
-            heading, ["Too few games to tell: the search has played only a few settings."]
-        )
+        words = "Too few games to tell: the search has played only a few settings."
+        yield Section(heading, [words])
         return
     metrics = run.objective.metrics[:MOST_METRICS]
     with threadpool_limits(1):  # small matrices, on which BLAS threads only wait for each other

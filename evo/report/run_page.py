@@ -14,7 +14,7 @@ from evo.report.parameter_charts import spread_chart
 from evo.report.score_charts import distribution_chart, front_charts
 from evo.report.search_log import Sample, SearchLog
 from evo.storage import Run
-from evo.study.summary import findings, interval, number, values_text
+from evo.study.summary import findings, games_text, interval, number, values_text
 
 MOST_SPREADS = 36
 MOST_VALUES_IN_SENTENCE = 8
@@ -86,15 +86,12 @@ def _search(run: Run, log: SearchLog) -> Section:
     )
     if run.objective.goals[0].target:
         words += " A few games miss a target by more than their setting's true mean does."
+    if run.result:
+        words += f" Games: {games_text(run.result)}."
     charts = [fitness_chart(run, index, steps, log.tests) for index, steps in enumerate(log.steps)]
-    blocks: list[Block] = [charts, *([words] if log.steps[0] else [])]
-    if run.result is None:
-        return Section("The search", blocks)
-    spent = ", ".join(f"{count:,} {phase}" for phase, count in run.result["games"].items())
-    blocks[-1] = f"{words} Games: {spent}."
-    if "front" not in run.result:
-        return Section("The search", blocks)
-    return Section("The search and its front", [*blocks, *_front(run, run.result)])
+    if run.result and "front" in run.result:
+        return Section("The search and its front", [charts, words, *_front(run, run.result)])
+    return Section("The search", [charts, words] if log.steps[0] else [charts])
 
 
 def _front(run: Run, result: Mapping[str, Any]) -> list[Block]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,13 +38,6 @@ class Sample(NamedTuple):
     seeds: Ints
     played: Ints
     rank: Floats
-
-    def thinned(self, most: int) -> "Sample":
-        if len(self.rank) <= most:
-            return self
-        kept = np.sort(np.argpartition(self.rank, most)[:most])
-        columns: list[Any] = list(self)
-        return Sample(*(column[kept] for column in columns))
 
 
 @dataclass
@@ -131,4 +124,6 @@ class _Sampler:
         return self._joined() if self._parts else None
 
     def _joined(self) -> Sample:
-        return Sample(*map(np.concatenate, zip(*self._parts, strict=True))).thinned(self._most)
+        whole = Sample(*map(np.concatenate, zip(*self._parts, strict=True)))
+        kept = np.sort(np.argsort(whole.rank)[: self._most])
+        return Sample._make(column[kept] for column in whole)

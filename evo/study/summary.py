@@ -36,14 +36,16 @@ def values_text(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={value_text(value)}" for name, value in values.items())
 
 
+def games_text(result: Mapping[str, Any]) -> str:
+    return ", ".join(f"{count:,} {phase}" for phase, count in result["games"].items())
+
+
 def findings(run: Run) -> list[str]:
     """Sentences on the defaults, the targets and the failures of a finished run or evaluation."""
     result, sentences = run.finished_result(), []
     for name, target in result.get("targets", {}).items():
-        start, tested = (
-            f"The target {name} = {target['target']:g}",
-            interval(result["metrics"][name]),
-        )
+        start = f"The target {name} = {target['target']:g}"
+        tested = interval(result["metrics"][name])
         missed = f"{start} was not reached. The nearest found is {tested}."
         sentences.append(f"{start} was reached." if target["reached"] else missed)
     if "gain" in (defaults := result.get("defaults", {})):
@@ -79,7 +81,7 @@ def findings(run: Run) -> list[str]:
 def run_text(run: Run) -> str:
     """The closing summary of a finished run."""
     result = run.finished_result()
-    games, tested = result["games"], result["metrics"][run.objective.metrics[0]]["games"]
+    tested = result["metrics"][run.objective.metrics[0]]["games"]
     lines = [f"Best: {values_text(result['best'])}", ""]
     lines.append(f"Tested on {tested:,} fresh games; mean (95% interval):")
     lines += metric_lines(result["metrics"])
@@ -91,8 +93,8 @@ def run_text(run: Run) -> str:
     if "defaults" in result:
         lines += ["", f"The defaults ({values_text(result['defaults']['values'])}), same seeds:"]
         lines += metric_lines({n: result["defaults"]["metrics"][n] for n in run.objective.metrics})
-    spent = ", ".join(f"{count:,} {phase}" for phase, count in games.items())
-    return "\n".join([*lines, "", *findings(run), f"Games: {spent}.", *effort_lines(run)])
+    lines += ["", *findings(run), f"Games: {games_text(result)}."]
+    return "\n".join([*lines, *effort_lines(run)])
 
 
 def evaluation_text(run: Run) -> str:
@@ -113,11 +115,8 @@ def settings_lines(settings: Mapping[str, Any]) -> list[str]:
     for label, setting in settings.items():
         values = values_text(setting["values"])
         heading = label if values in ("", label) else f"{label} ({values})"
-        counted = (
-            "1 game"
-            if setting["games"] == 1
-            else f"{setting['games']:,} games; mean (95% interval)"
-        )
+        games = setting["games"]
+        counted = "1 game" if games == 1 else f"{games:,} games; mean (95% interval)"
         if "failed" in setting:
             heading += f", {setting['failed']:,} FAILED"
         lines += [f"{heading}, {counted}:", *metric_lines(setting["metrics"]), ""]
