@@ -9,7 +9,7 @@ from nicegui import ui
 from evo.core.errors import InputError
 from evo.panel.draft import Draft, Field, configs_in
 from evo.panel.launcher import Launcher
-from evo.panel.widgets import BOX, attempt, heading, notice, tell
+from evo.panel.widgets import BOX, attempt, heading, notice, show_text
 from evo.study.summary import values_text
 
 _NO_CONFIGS = "There is no YAML file here or in configs/. Make one with: python -m evo.init"
@@ -97,7 +97,7 @@ class Form:
     def _check(self) -> None:
         assert self._draft
         self._start.enabled = self._save.enabled = attempt(self._problem, self._draft.written)
-        tell(self._saved, "")
+        show_text(self._saved, "")
 
     def _begin(self) -> None:
         if self._draft and attempt(self._problem, partial(self._launcher.start, self._draft)):
@@ -107,7 +107,7 @@ class Form:
         def save() -> None:
             assert self._draft
             path = self._draft.save(self._name.value or "")
-            tell(self._saved, f"Saved {path.relative_to(self._launcher.folder).as_posix()}")
+            show_text(self._saved, f"Saved {path.relative_to(self._launcher.folder).as_posix()}")
             self._picker.set_options(list(configs_in(self._launcher.folder)))
 
         attempt(self._problem, save)

@@ -13,8 +13,8 @@ from evo.panel.draft import Draft
 from evo.storage.files import new_folder
 from evo.storage.run import CONFIG
 
-PATIENCE = 10.0  # seconds that a run is given to stop by itself
-REPLAY_PATIENCE = 300.0
+STOP_TIMEOUT = 10.0  # seconds that a run is given to stop by itself
+REPLAY_TIMEOUT = 300.0
 _OUTPUT_SHOWN = 3000  # bytes
 
 
@@ -61,7 +61,7 @@ class Launcher:
             (self._process.kill if self._was_stopped else self._process.terminate)()
             self._was_stopped = True
 
-    def complaint(self) -> str:
+    def error_output(self) -> str:
         """What the last run said, if it ended in an error."""
         if not self._process or not self._process.poll() or self._was_stopped:
             return ""
@@ -80,7 +80,7 @@ class Launcher:
             line += [f"--seed={seed}"] if seed else []
             try:
                 done = subprocess.run(
-                    line, cwd=self.folder, capture_output=True, timeout=REPLAY_PATIENCE
+                    line, cwd=self.folder, capture_output=True, timeout=REPLAY_TIMEOUT
                 )
             except subprocess.TimeoutExpired:
                 raise InputError("this replay takes too long here; use evo.replay") from None
@@ -92,7 +92,7 @@ class Launcher:
         self.stop()
         if self._process:
             try:
-                self._process.wait(PATIENCE)
+                self._process.wait(STOP_TIMEOUT)
             except subprocess.TimeoutExpired:
                 self._process.kill()
         self._remove_empty_folder()

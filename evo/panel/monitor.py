@@ -11,7 +11,7 @@ from nicegui import ui
 
 from evo.core.errors import InputError
 from evo.panel.launcher import Launcher
-from evo.panel.widgets import BOX, attempt, notice, tell
+from evo.panel.widgets import BOX, attempt, notice, show_text
 from evo.report.fitness_charts import fitness_chart
 from evo.report.run_page import answer_sentence
 from evo.storage import Run
@@ -67,7 +67,7 @@ class Monitor:
             ui.space()
             self._seed = ui.input("Replay seed").props(BOX).classes("w-28")
             self._watch = ui.button("Replay", on_click=self._replay).props("outline")
-        self._film = ui.element("img").props("alt=Replay").classes("max-w-full self-center")
+        self._gif = ui.element("img").props("alt=Replay").classes("max-w-full self-center")
         self.show_current()
         ui.timer(REFRESH_SECONDS, self._refresh)
 
@@ -81,7 +81,7 @@ class Monitor:
 
     def _show(self, folder: Path | None) -> None:
         self._folder, self._follower, self._state = folder, None, None
-        self._film.visible = False
+        self._gif.visible = False
         names = dict.fromkeys([*self._launcher.runs(), *([folder.name] if folder else [])])
         self._picker.set_options(list(names), value=folder.name if folder else None)
         self._report.props["href"] = f"report/{quote(folder.name)}" if folder else ""
@@ -92,7 +92,7 @@ class Monitor:
             self._update()
         except (ValueError, LookupError, OSError) as error:  # a damaged or deleted folder
             self._show(None)
-            tell(self._problem, f"That run cannot be read: {error}")
+            show_text(self._problem, f"That run cannot be read: {error}")
 
     def _update(self) -> None:
         is_ours = self._folder is not None and self._folder == self._launcher.current
@@ -103,7 +103,7 @@ class Monitor:
         has_news = self._follower is not None and self._follower.advance()
         state = (is_running, bool(run and run.is_finished))
         if state != self._state:
-            tell(self._problem, self._launcher.complaint() if is_ours else "")
+            show_text(self._problem, self._launcher.error_output() if is_ours else "")
         if has_news or state != self._state:
             self._state = state
             self._display(run, is_running)
@@ -116,7 +116,7 @@ class Monitor:
         self._report.visible = run is not None
         self._watch.visible = self._seed.visible = bool(follower) and is_finished
         self._chart.visible = follower is not None
-        tell(self._answer, answer_sentence(run) if run and follower and is_finished else "")
+        show_text(self._answer, answer_sentence(run) if run and follower and is_finished else "")
         if run and follower:
             chart = fitness_chart(run, 0, follower.history.steps)
             self._chart.content = chart.render("svg").decode()
@@ -138,10 +138,10 @@ class Monitor:
         try:
             gif = await asyncio.to_thread(self._launcher.replay, folder, seed)
         except InputError as error:
-            tell(self._problem, str(error))
+            show_text(self._problem, str(error))
             return
         finally:
             self._watch.props(remove="loading")
-        tell(self._problem, "")
-        self._film.props["src"] = f"data:image/gif;base64,{base64.b64encode(gif).decode()}"
-        self._film.visible = folder == self._folder
+        show_text(self._problem, "")
+        self._gif.props["src"] = f"data:image/gif;base64,{base64.b64encode(gif).decode()}"
+        self._gif.visible = folder == self._folder

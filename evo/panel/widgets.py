@@ -17,20 +17,20 @@ def notice() -> ui.label:
     """A place for an error's message, hidden while there is none."""
     label = ui.label().props("role=alert")
     label.classes("w-full p-3 rounded bg-red-50 text-red-900 whitespace-pre-wrap break-words")
-    tell(label, "")
+    show_text(label, "")
     return label
 
 
-def tell(label: ui.label, text: str) -> None:
+def show_text(label: ui.label, text: str) -> None:
     label.text, label.visible = text, bool(text)
 
 
 def attempt(problem: ui.label, action: Callable[[], object]) -> bool:
-    """Do `action`, showing its complaint if it has one; whether it went well."""
+    """Do `action`, showing its error if it has one; whether it went well."""
     try:
         action()
     except InputError as error:
-        tell(problem, str(error))
+        show_text(problem, str(error))
         return False
-    tell(problem, "")
+    show_text(problem, "")
     return True

@@ -35,14 +35,14 @@ class Chart:
     Attributes:
         name: the stem of its file.
         title: stands above the plot, and says what the heights or colours mean.
-        across: the label of the horizontal axis.
+        xlabel: the label of the horizontal axis.
         draw: fills the axes, and returns the entries of the legend if there is one.
         size: the figure's width and the plot's height, in inches.
     """
 
     name: str
     title: str
-    across: str
+    xlabel: str
     draw: Callable[[Axes], Legend | None]
     size: tuple[float, float] = WIDE
 
@@ -65,15 +65,15 @@ class Chart:
             if axis.isDefault_majfmt:
                 axis.set_major_formatter(NumberFormatter())
         letters = int(width / _LETTER)
-        figure.suptitle(short(self.title, int(letters * 0.85)), x=0.012, ha="left")
-        room = letters - max((length(y.get_text()) for y in axes.get_yticklabels()), default=0)
-        axes.set_xlabel(short(self.across, room))
+        figure.suptitle(shorten(self.title, int(letters * 0.85)), x=0.012, ha="left")
+        room = letters - max((text_width(y.get_text()) for y in axes.get_yticklabels()), default=0)
+        axes.set_xlabel(shorten(self.xlabel, room))
         has_colour_bar = len(figure.axes) > 1
         height += _slant(axes, room - (13 if has_colour_bar else 3))
         if legend:
             handles = [handle for handle, _ in legend]
-            labels = [short(label, letters - 9) for _, label in legend]
-            columns = letters // (max(map(length, labels)) + 5)
+            labels = [shorten(label, letters - 9) for _, label in legend]
+            columns = letters // (max(map(text_width, labels)) + 5)
             figure.legend(handles, labels, loc="outside lower center", ncols=columns)
             height += _LINE * math.ceil(len(labels) / columns) + 0.1
         figure.set_size_inches(width, height + _MARGINS)
@@ -93,24 +93,24 @@ class NumberFormatter(Formatter):
         return [self.fix_minus(f"{v:,.12g}") if abs(v) >= gap * 1e-6 else "0" for v in values]
 
 
-def length(text: str) -> int:
+def text_width(text: str) -> int:
     """How many Latin letters' room `text` takes."""
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
-def short(text: object, most: int) -> str:
+def shorten(text: object, most: int) -> str:
     """One printable line that fits the room of `most` letters. Its middle gives way."""
     line = "".join(letter if letter.isprintable() else " " for letter in str(text))
-    if length(line) <= most:
+    if text_width(line) <= most:
         return line
-    half = max(1, (most - 1) * len(line) // length(line) // 2)
+    half = max(1, (most - 1) * len(line) // text_width(line) // 2)
     return f"{line[:half]}…{line[-half:]}"
 
 
 def name_values(axis: Axis, places: Floats, values: Sequence[Any], most: int, room: int) -> None:
     """Put evenly spaced ticks on up to `most` of the values, each in `room` letters."""
     step = math.ceil(len(values) / most)
-    axis.set_ticks(places[::step], [short(value_text(value), room) for value in values[::step]])
+    axis.set_ticks(places[::step], [shorten(value_text(value), room) for value in values[::step]])
 
 
 def draw_heatmap(
@@ -118,7 +118,7 @@ def draw_heatmap(
 ) -> None:
     """Fill the unit square with `values` (rows upwards, columns), and add a colour bar."""
     shades = ScalarMappable(Normalize(*limits), "viridis")
-    axes.figure.colorbar(shades, ax=axes, label=short(meaning, 20), format=NumberFormatter())
+    axes.figure.colorbar(shades, ax=axes, label=shorten(meaning, 20), format=NumberFormatter())
     colours = shades.to_rgba(values, alpha)
     axes.imshow(colours, extent=(0, 1, 0, 1), origin="lower", aspect="auto", interpolation="none")
     axes.grid(False)
@@ -128,7 +128,7 @@ def _slant(axes: Axes, room: int) -> float:
     """Turn the labels of the horizontal axis if they would touch; the extra height they need."""
     low, high = axes.get_xlim()
     labels = [label for label in axes.get_xticklabels() if low <= label.get_position()[0] <= high]
-    longest = max((length(label.get_text()) for label in labels), default=0)
+    longest = max((text_width(label.get_text()) for label in labels), default=0)
     if longest * len(labels) <= room:
         return 0.0
     for label in labels:

@@ -119,8 +119,8 @@ def _row(space: Space, effects: Effects, effect: Effect) -> list[str]:
         return [name, verdict, f"within ±{_rough(effect.bound)}"]
     if verdict == Verdict.UNKNOWN:
         is_covered = effects.surface.features.covers(effect.axis)
-        doubt = f"could be up to ±{_rough(effect.bound)}" if is_covered else "not tried all over"
-        return [name, verdict, doubt]
+        words = f"could be up to ±{_rough(effect.bound)}" if is_covered else "not tried all over"
+        return [name, verdict, words]
     at = int(np.abs(effect.change).argmax())
     change, reach = effect.change[at], Z * effect.error[at]
     estimate = interval({"mean": change, "low": change - reach, "high": change + reach})

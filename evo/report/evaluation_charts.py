@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from evo.core.arrays import Floats
-from evo.report.chart import PANEL, WIDE, Chart, Legend, draw_heatmap, name_values, short
+from evo.report.chart import PANEL, WIDE, Chart, Legend, draw_heatmap, name_values, shorten
 from evo.report.style import BLUE, series_looks
 
 ROW = 0.27  # inches
@@ -17,7 +17,7 @@ MOST_TICKS = 11
 def name_rows(axes: Axes, labels: Sequence[str], room: int) -> Floats:
     """Give each label a row, the first on top; the rows' heights."""
     heights = -np.arange(len(labels), dtype=float)
-    axes.set_yticks(heights, [short(label, room) for label in labels])
+    axes.set_yticks(heights, [shorten(label, room) for label in labels])
     axes.set_ylim(0.4 - len(labels), 0.6)
     axes.grid(False, axis="y")
     axes.grid(True, axis="x")

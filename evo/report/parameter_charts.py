@@ -19,7 +19,7 @@ from evo.report.chart import (
     NumberFormatter,
     draw_heatmap,
     name_values,
-    short,
+    shorten,
 )
 from evo.report.model.effects import Effect, Effects, Verdict
 from evo.report.model.surface import Surface
@@ -160,8 +160,9 @@ def _effect_chart(
         heights = limits[0] + np.sqrt(counts / counts.max(initial=1)) * np.ptp(limits) * 0.11
         axes.stairs(heights, edges, baseline=limits[0], fill=True, color=GREY, alpha=0.3)
 
-    title, across = f"change in {short(metric, 22)}", f"{short(name, 32 - len(verdict))}: {verdict}"
-    return Chart(f"effect-{name}-on-{metric}", title, across, draw, PANEL)
+    title = f"change in {shorten(metric, 22)}"
+    xlabel = f"{shorten(name, 32 - len(verdict))}: {verdict}"
+    return Chart(f"effect-{name}-on-{metric}", title, xlabel, draw, PANEL)
 
 
 def _grid(surface: Surface, held: Floats, pair: tuple[int, int]) -> tuple[Floats, Floats]:
@@ -184,8 +185,8 @@ def _map_chart(
     (across, first), (up, second) = (_parameter(space, axis) for axis in pair)
 
     def draw(axes: Axes) -> None:
-        doubt = Z * error / (np.ptp(limits) or 1.0)
-        draw_heatmap(axes, values, limits, metric, np.clip(1.6 - 2.4 * doubt, 0.2, 1.0))
+        uncertainty = Z * error / (np.ptp(limits) or 1.0)
+        draw_heatmap(axes, values, limits, metric, np.clip(1.6 - 2.4 * uncertainty, 0.2, 1.0))
         _mark_values(axes.xaxis, first)
         _mark_values(axes.yaxis, second)
         x, y = effects.held[list(pair)]
