@@ -118,7 +118,7 @@ def draw_heatmap(
 ) -> None:
     """Fill the unit square with `values` (rows upwards, columns), and add a colour bar."""
     shades = ScalarMappable(Normalize(*limits), "viridis")
-    axes.figure.colorbar(shades, ax=axes, label=shorten(meaning, 20), format=NumberFormatter())
+    axes.figure.colorbar(shades, ax=axes, label=shorten(meaning, 20))
     colours = shades.to_rgba(values, alpha)
     axes.imshow(colours, extent=(0, 1, 0, 1), origin="lower", aspect="auto", interpolation="none")
     axes.grid(False)

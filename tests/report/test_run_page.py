@@ -122,6 +122,13 @@ def test_degenerate_runs_get_a_sound_page(project, report, play, parameter, budg
     assert not re.search(r"\b(nan|inf|None)\b", words)
 
 
+@pytest.mark.filterwarnings("error")
+def test_long_choices_and_large_scores_leave_room_for_a_map(project, report):
+    words = {"type": "choice", "values": ["W" * 30, "M" * 30]}
+    page = report(tune(lambda p, seed: 1e11 * (p["a"] == p["b"]), {"a": words, "b": words} | X))
+    assert page.figure_with("↑ ")
+
+
 def test_a_report_leaves_matplotlib_as_it_was_and_ignores_its_settings(project, report):
     result = tune()
     plain = report(result).html
