@@ -9,7 +9,7 @@ from nicegui import ui
 from evo.core.errors import InputError
 from evo.panel.draft import Draft, Field, configs_in
 from evo.panel.launcher import Launcher
-from evo.panel.widgets import BOX, attempt, heading, notice, tell
+from evo.panel.widgets import BOX, attempt, heading, notice, show_text
 from evo.study.summary import values_text
 
 _NO_CONFIGS = "There is no YAML file here or in configs/. Make one with: python -m evo.init"
@@ -49,8 +49,10 @@ class Form:
             raise InputError(_NO_CONFIGS)
         draft = Draft(path, self._picker.value)
         self._name.value = f"{path.stem}-edited.yaml"
+        fixed = f", with {values_text(draft.config.fixed)}" if draft.config.fixed else ""
         with self._fields:
-            self._describe(draft)
+            game = ui.label(f"Game: {draft.config.game_text}{fixed}")
+            game.classes("text-sm text-gray-600 break-words w-full")
             heading("Ranges")
             for name, fields in draft.parameter_fields().items():
                 with ui.row().classes("w-full items-center gap-x-2 gap-y-0"):
@@ -66,13 +68,6 @@ class Form:
             heading("Run")
             self._fill(draft, ui.grid(columns=2).classes("w-full gap-2"), draft.run_fields())
         self._draft = draft
-
-    def _describe(self, draft: Draft) -> None:
-        config = draft.config
-        fixed = f", with {values_text(config.fixed)}" if config.fixed else ""
-        ui.label(f"Game: {config.game_text}{fixed}").classes(
-            "text-sm text-gray-600 break-words w-full"
-        )
 
     def _switch(self, draft: Draft, tuner: str, options: ui.element) -> None:
         draft.choose_tuner(tuner)
@@ -102,7 +97,7 @@ class Form:
     def _check(self) -> None:
         assert self._draft
         self._start.enabled = self._save.enabled = attempt(self._problem, self._draft.written)
-        tell(self._saved, "")
+        show_text(self._saved, "")
 
     def _begin(self) -> None:
         if self._draft and attempt(self._problem, partial(self._launcher.start, self._draft)):
@@ -112,7 +107,7 @@ class Form:
         def save() -> None:
             assert self._draft
             path = self._draft.save(self._name.value or "")
-            tell(self._saved, f"Saved {path.relative_to(self._launcher.folder).as_posix()}")
+            show_text(self._saved, f"Saved {path.relative_to(self._launcher.folder).as_posix()}")
             self._picker.set_options(list(configs_in(self._launcher.folder)))
 
         attempt(self._problem, save)

@@ -5,18 +5,16 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 from pathlib import Path
 
 from evo.config import yaml_text
 from evo.core.errors import InputError
 from evo.panel.draft import Draft
-from evo.storage import Run
 from evo.storage.files import new_folder
 from evo.storage.run import CONFIG
 
-PATIENCE = 10.0  # seconds that a run is given to stop by itself
-REPLAY_PATIENCE = 300.0
+STOP_TIMEOUT = 10.0  # seconds that a run is given to stop by itself
+REPLAY_TIMEOUT = 300.0
 _OUTPUT_SHOWN = 3000  # bytes
 
 
@@ -35,7 +33,6 @@ class Launcher:
         self._process: subprocess.Popen[bytes] | None = None
         self._config_name = ""
         self._was_stopped = False
-        self._drawing = threading.Lock()
 
     @property
     def is_busy(self) -> bool:
@@ -45,11 +42,6 @@ class Launcher:
         """The folders under `runs/` by name, the newest first."""
         configs = sorted(self.folder.glob(f"runs/*/{CONFIG}"), key=lambda f: -f.stat().st_mtime)
         return {config.parent.name: config.parent for config in configs}
-
-    def run_named(self, name: str) -> Path:
-        if folder := self.runs().get(name):
-            return folder
-        raise InputError("there is no such run")
 
     def start(self, draft: Draft) -> None:
         self._require_idle()
@@ -69,7 +61,7 @@ class Launcher:
             (self._process.kill if self._was_stopped else self._process.terminate)()
             self._was_stopped = True
 
-    def complaint(self) -> str:
+    def error_output(self) -> str:
         """What the last run said, if it ended in an error."""
         if not self._process or not self._process.poll() or self._was_stopped:
             return ""
@@ -80,12 +72,6 @@ class Launcher:
         said = re.sub(scratch_config, lambda _: self._config_name, said)
         return said or f"The run ended with code {self._process.returncode}."
 
-    def report(self, run: Run) -> str:
-        from evo.report import report_html
-
-        with self._drawing:  # matplotlib's settings are global
-            return report_html(run)
-
     def replay(self, folder: Path, seed: str) -> bytes:
         """A GIF of the run's answer, on this seed or else on its first test seed."""
         with tempfile.TemporaryDirectory(dir=self._scratch) as scratch:
@@ -94,7 +80,7 @@ class Launcher:
             line += [f"--seed={seed}"] if seed else []
             try:
                 done = subprocess.run(
-                    line, cwd=self.folder, capture_output=True, timeout=REPLAY_PATIENCE
+                    line, cwd=self.folder, capture_output=True, timeout=REPLAY_TIMEOUT
                 )
             except subprocess.TimeoutExpired:
                 raise InputError("this replay takes too long here; use evo.replay") from None
@@ -106,7 +92,7 @@ class Launcher:
         self.stop()
         if self._process:
             try:
-                self._process.wait(PATIENCE)
+                self._process.wait(STOP_TIMEOUT)
             except subprocess.TimeoutExpired:
                 self._process.kill()
         self._remove_empty_folder()

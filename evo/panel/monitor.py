@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import time
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -9,15 +10,40 @@ from urllib.parse import quote
 from nicegui import ui
 
 from evo.core.errors import InputError
-from evo.panel.curve import curve_options
-from evo.panel.follower import Follower
 from evo.panel.launcher import Launcher
-from evo.panel.widgets import BOX, attempt, notice, tell
+from evo.panel.widgets import BOX, attempt, notice, show_text
+from evo.report.fitness_charts import fitness_chart
 from evo.report.run_page import answer_sentence
 from evo.storage import Run
+from evo.storage.history import History
+from evo.storage.lines import LOG, LineReader
 from evo.storage.run import CONFIG
 
 REFRESH_SECONDS = 0.3
+MOST_SECONDS = 0.1  # of reading at one go, so that the page stays responsive
+
+
+class Follower:
+    """Follows a log while another process writes it, and reads each line once.
+
+    Attributes:
+        games: how many games of any phase it has seen.
+    """
+
+    def __init__(self, run: Run) -> None:
+        self.run, self.history, self.games = run, History(run.objective), 0
+        self._log = LineReader(run.folder / LOG)
+
+    def advance(self) -> bool:
+        """Read on; whether there was anything new."""
+        before, deadline = self.games, time.monotonic() + MOST_SECONDS
+        for block in self._log.read():
+            self.games += int(block.done.sum())
+            if block.request.phase == "search":
+                self.history.add(block)
+            if time.monotonic() > deadline:
+                break
+        return self.games > before
 
 
 class Monitor:
@@ -34,13 +60,14 @@ class Monitor:
             self._resume = ui.button("Resume", icon="play_arrow", on_click=self._go_on)
         self._answer = ui.label().classes("w-full text-lg font-medium break-words")
         self._problem = notice()
-        self._chart = ui.echart({}, renderer="svg").classes("w-full h-96")
+        # Only matplotlib's SVG goes here. Its text is escaped, and sanitizing drops its markers.
+        self._chart = ui.html(sanitize=False).classes("w-full *:w-full *:h-auto")
         with ui.row().classes("w-full items-center gap-2"):
             self._report = ui.button("Open report").props("target=_blank")
             ui.space()
             self._seed = ui.input("Replay seed").props(BOX).classes("w-28")
             self._watch = ui.button("Replay", on_click=self._replay).props("outline")
-        self._film = ui.element("img").props("alt=Replay").classes("max-w-full self-center")
+        self._gif = ui.element("img").props("alt=Replay").classes("max-w-full self-center")
         self.show_current()
         ui.timer(REFRESH_SECONDS, self._refresh)
 
@@ -54,11 +81,10 @@ class Monitor:
 
     def _show(self, folder: Path | None) -> None:
         self._folder, self._follower, self._state = folder, None, None
-        self._film.visible = False
+        self._gif.visible = False
         names = dict.fromkeys([*self._launcher.runs(), *([folder.name] if folder else [])])
         self._picker.set_options(list(names), value=folder.name if folder else None)
         self._report.props["href"] = f"report/{quote(folder.name)}" if folder else ""
-        self._report.update()
         self._refresh()
 
     def _refresh(self) -> None:
@@ -66,7 +92,7 @@ class Monitor:
             self._update()
         except (ValueError, LookupError, OSError) as error:  # a damaged or deleted folder
             self._show(None)
-            tell(self._problem, f"That run cannot be read: {error}")
+            show_text(self._problem, f"That run cannot be read: {error}")
 
     def _update(self) -> None:
         is_ours = self._folder is not None and self._folder == self._launcher.current
@@ -77,7 +103,7 @@ class Monitor:
         has_news = self._follower is not None and self._follower.advance()
         state = (is_running, bool(run and run.is_finished))
         if state != self._state:
-            tell(self._problem, self._launcher.complaint() if is_ours else "")
+            show_text(self._problem, self._launcher.error_output() if is_ours else "")
         if has_news or state != self._state:
             self._state = state
             self._display(run, is_running)
@@ -90,11 +116,10 @@ class Monitor:
         self._report.visible = run is not None
         self._watch.visible = self._seed.visible = bool(follower) and is_finished
         self._chart.visible = follower is not None
-        tell(self._answer, answer_sentence(run) if run and follower and is_finished else "")
+        show_text(self._answer, answer_sentence(run) if run and follower and is_finished else "")
         if run and follower:
-            self._chart.options.clear()
-            self._chart.options.update(curve_options(run, follower.history.steps))
-            self._chart.update()
+            chart = fitness_chart(run, 0, follower.history.steps)
+            self._chart.content = chart.render("svg").decode()
 
     def _status_text(self, run: Run | None, is_running: bool) -> str:
         if run is None:
@@ -113,11 +138,10 @@ class Monitor:
         try:
             gif = await asyncio.to_thread(self._launcher.replay, folder, seed)
         except InputError as error:
-            tell(self._problem, str(error))
+            show_text(self._problem, str(error))
             return
         finally:
             self._watch.props(remove="loading")
-        tell(self._problem, "")
-        self._film.props["src"] = f"data:image/gif;base64,{base64.b64encode(gif).decode()}"
-        self._film.visible = folder == self._folder
-        self._film.update()
+        show_text(self._problem, "")
+        self._gif.props["src"] = f"data:image/gif;base64,{base64.b64encode(gif).decode()}"
+        self._gif.visible = folder == self._folder

@@ -13,11 +13,10 @@ from evo.report.model.observations import Observations
 from evo.report.model.surface import Surface
 from evo.report.page import Block, Section, Table
 from evo.report.parameter_charts import effect_charts, map_charts
-from evo.report.scales import value_at, value_text
 from evo.report.search_log import Sample
 from evo.stats.intervals import Z
 from evo.storage import Run
-from evo.study.summary import interval, number, values_text
+from evo.study.summary import interval, number, value_text, values_text
 
 FEWEST_SETTINGS = 12
 MOST_PARAMETERS = 100
@@ -32,9 +31,8 @@ def effect_sections(run: Run, sample: Sample) -> Iterator[Section]:
         yield Section(heading, [f"Effects are worked out for up to {MOST_PARAMETERS} parameters."])
         return
     if len(seen.games) < FEWEST_SETTINGS:
-        yield Section(
-            heading, ["Too few games to tell: the search has played only a few settings."]
-        )
+        words = "Too few games to tell: the search has played only a few settings."
+        yield Section(heading, [words])
         return
     metrics = run.objective.metrics[:MOST_METRICS]
     with threadpool_limits(1):  # small matrices, on which BLAS threads only wait for each other
@@ -64,7 +62,7 @@ def _leader(run: Run, seen: Observations) -> Floats:
     means, errors = seen.means.copy(), np.zeros_like(seen.means)
     for index in range(means.shape[1])[:MOST_METRICS]:
         surface = Surface.fit(run.space, seen, index, held=None)
-        means[:, index], errors[:, index] = surface.predict(surface.design(seen.points))
+        means[:, index], errors[:, index] = surface.predict(surface.features.design(seen.points))
     return seen.points[np.argmax(run.objective.fitness(means, margin=errors))]
 
 
@@ -121,12 +119,12 @@ def _row(space: Space, effects: Effects, effect: Effect) -> list[str]:
         return [name, verdict, f"within ±{_rough(effect.bound)}"]
     if verdict == Verdict.UNKNOWN:
         is_covered = effects.surface.features.covers(effect.axis)
-        doubt = f"could be up to ±{_rough(effect.bound)}" if is_covered else "not tried all over"
-        return [name, verdict, doubt]
+        words = f"could be up to ±{_rough(effect.bound)}" if is_covered else "not tried all over"
+        return [name, verdict, words]
     at = int(np.abs(effect.change).argmax())
     change, reach = effect.change[at], Z * effect.error[at]
     estimate = interval({"mean": change, "low": change - reach, "high": change + reach})
-    value = value_at(space.parameters[name], effect.places[at])
+    value = space.parameters[name].decode(effect.places).tolist()[at]
     return [name, verdict, f"{estimate}, at {value_text(value)}"]
 
 

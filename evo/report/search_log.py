@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,10 +15,8 @@ from evo.storage.history import History, Step
 
 MOST_NUMBERS = 1_000_000  # of the sample's points and scores together
 
-_FEW_ROWS, _PIECES = (
-    40,
-    10,
-)  # the first rows are cut up, so that even a small search shows its noise
+# The first rows are cut up, so that even a small search shows its noise.
+_FEW_ROWS, _PIECES = 40, 10
 
 
 class Sample(NamedTuple):
@@ -40,13 +38,6 @@ class Sample(NamedTuple):
     seeds: Ints
     played: Ints
     rank: Floats
-
-    def thinned(self, most: int) -> "Sample":
-        if len(self.rank) <= most:
-            return self
-        kept = np.sort(np.argpartition(self.rank, most)[:most])
-        columns: list[Any] = list(self)
-        return Sample(*(column[kept] for column in columns))
 
 
 @dataclass
@@ -133,4 +124,6 @@ class _Sampler:
         return self._joined() if self._parts else None
 
     def _joined(self) -> Sample:
-        return Sample(*map(np.concatenate, zip(*self._parts, strict=True))).thinned(self._most)
+        whole = Sample(*map(np.concatenate, zip(*self._parts, strict=True)))
+        kept = np.sort(np.argsort(whole.rank)[: self._most])
+        return Sample._make(column[kept] for column in whole)

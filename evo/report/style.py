@@ -2,6 +2,7 @@
 
 import itertools
 import logging
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,7 +17,6 @@ SKY, PINK = "#56b4e9", "#cc79a7"
 INK, GREY, PALE = "#1c2530", "#66707c", "#e6e9ed"
 
 ANSWER = RED
-SHADES = "viridis"
 
 _WIDER_SCRIPTS = (
     "Noto Sans CJK JP",
@@ -37,6 +37,8 @@ _SETTINGS: dict[Any, Any] = {
     "text.parse_math": False,
     "text.color": INK,
     "font.size": 9.5,
+    "figure.titlesize": "medium",
+    "figure.titleweight": "bold",
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
     "axes.linewidth": 0.7,
@@ -63,6 +65,8 @@ _SETTINGS: dict[Any, Any] = {
     "pdf.fonttype": 42,
 }
 
+_DRAWING = threading.Lock()  # matplotlib's settings are global, and the panel draws in threads
+
 
 def series_looks() -> Iterator[dict[str, Any]]:
     """A colour, dash and marker for each of several lines, so that none rests on colour alone."""
@@ -75,7 +79,7 @@ def series_looks() -> Iterator[dict[str, Any]]:
 @contextmanager
 def house_style() -> Iterator[None]:
     """Our settings in place of the user's, who gets them back afterwards."""
-    with matplotlib.rc_context(), warnings.catch_warnings():
+    with _DRAWING, matplotlib.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from")
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_SETTINGS | {"font.family": _fonts()})
