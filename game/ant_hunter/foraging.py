@@ -19,30 +19,22 @@ from game.ant_hunter.pheromones import (
 from game.core.compiled import kernel
 from game.core.records import new_record, records
 from game.core.streams import Stream, seed_stream
-from game.core.values import Number, Values, seed_array
-
-VALUES = Values(
-    {
-        "grid_size": Number(40, 4, 1000),
-        "ants": Number(100, 1, 10_000),
-        "max_ticks": Number(3000, 1, 100_000),
-        "trail_length": Number(8, 0, 1000),
-        "trail_strength": Number(9.0, 0, MAX_STRENGTH),
-        "fade_per_tick": Number(0.1, 0, MAX_STRENGTH),
-    }
-)
-DEFAULTS = VALUES.defaults
-METRICS = ("arrived", "search_ticks")
-RELEASES_GIL = True
+from game.core.values import Values, number, seed_array
 
 
 class Setting(NamedTuple):
-    grid_size: int
-    ants: int
-    max_ticks: int
-    trail_length: int
-    trail_strength: float
-    fade_per_tick: float
+    grid_size: int = number(40, 4, 1000)
+    ants: int = number(100, 1, 10_000)
+    max_ticks: int = number(3000, 1, 100_000)
+    trail_length: int = number(8, 0, 1000)
+    trail_strength: float = number(9.0, 0, MAX_STRENGTH)
+    fade_per_tick: float = number(0.1, 0, MAX_STRENGTH)
+
+
+VALUES = Values(Setting._field_defaults)
+DEFAULTS = VALUES.defaults
+METRICS = ("arrived", "search_ticks")
+RELEASES_GIL = True
 
 
 class Ant:
@@ -97,7 +89,7 @@ class Foraging:
     """
 
     def __init__(self, params: Mapping[str, Any], seed: int) -> None:
-        self.setting = Setting(*VALUES.table(params)[list(Setting._fields)].item())
+        self.setting = Setting(*VALUES.table(params).item())
         (self.seed,) = seed_array([seed])
         size = self.setting.grid_size
         self.source, self.goal = (size // 4, size // 2), (3 * size // 4, size // 2)

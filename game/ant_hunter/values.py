@@ -7,44 +7,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from game.ant_hunter.pheromones import MAX_STRENGTH
-from game.core.values import Number, Values
+from game.core.values import Values, number
 
 MAX_ENEMY_MOVES = 1_000_000_000
-LONG_TRAIL = Number(12, 0, 200)
-SHORT_TRAIL = LONG_TRAIL._replace(default=8)
-
-VALUES = Values(
-    {
-        "minutes": Number(5, 1, 120),
-        "game_speed": Number(4, 1, 16),
-        "tick_rate": Number(30, 1, 240),
-        "arena_size": Number(860, 50, 4000),
-        "enemies": Number(7, 0, 1000),
-        "enemy_size": Number(17.5, 1, 200),
-        "enemy_speed": Number(58.5, 0, 2000),
-        "sight": Number(270.0, 0, 6000),
-        "respawn_delay": Number(4.1, 0, 3600),
-        "spawn_clearance": Number(215.0, 0, 6000),
-        "player_size": Number(17.5, 1, 200),
-        "player_speed": Number(116.0, 0, 2000),
-        "aim_tolerance": Number(5.0, 0, 200),
-        "skill": Number(1.0, 0, 1),
-        "stress": Number(0.0, 0, 1),
-        "laser_speed": Number(240.0, 1, 100_000),
-        "laser_range": Number(345.0, 1, 4000),
-        "laser_cooldown": Number(0.47, 0, 3600),
-        "node_size": Number(55, 4, 400),
-        "trail_length": LONG_TRAIL,
-        "trail_strength": Number(9.0, 0, MAX_STRENGTH),
-        "fade_rate": Number(0.05, 0, 1000),
-        "target_death_rate": Number(1.5, 0, 1000),
-        "integral_gain": Number(0.0, 0, 1000),
-        "proportional_gain": Number(0.0, 0, 1000),
-        "skill_gain": Number(0.0, 0, 1000),
-        "rate_memory": Number(60.0, 1, 3600),
-        "max_trail_length": Number(15, 0, 200),
-    }
-)
 
 
 class Setting(NamedTuple):
@@ -53,34 +18,34 @@ class Setting(NamedTuple):
     A tuple rather than a record, so that compiled loops know that nothing in it changes.
     """
 
-    minutes: int
-    game_speed: int
-    tick_rate: int
-    arena_size: int
-    enemies: int
-    enemy_size: float
-    enemy_speed: float
-    sight: float
-    respawn_delay: float
-    spawn_clearance: float
-    player_size: float
-    player_speed: float
-    aim_tolerance: float
-    skill: float
-    stress: float
-    laser_speed: float
-    laser_range: float
-    laser_cooldown: float
-    node_size: int
-    trail_length: int
-    trail_strength: float
-    fade_rate: float
-    target_death_rate: float
-    integral_gain: float
-    proportional_gain: float
-    skill_gain: float
-    rate_memory: float
-    max_trail_length: int
+    minutes: int = number(5, 1, 120)
+    game_speed: int = number(4, 1, 16)
+    tick_rate: int = number(30, 1, 240)
+    arena_size: int = number(860, 50, 4000)
+    enemies: int = number(7, 0, 1000)
+    enemy_size: float = number(17.5, 1, 200)
+    enemy_speed: float = number(58.5, 0, 2000)
+    sight: float = number(270.0, 0, 6000)
+    respawn_delay: float = number(4.1, 0, 3600)
+    spawn_clearance: float = number(215.0, 0, 6000)
+    player_size: float = number(17.5, 1, 200)
+    player_speed: float = number(116.0, 0, 2000)
+    aim_tolerance: float = number(5.0, 0, 200)
+    skill: float = number(1.0, 0, 1)
+    stress: float = number(0.0, 0, 1)
+    laser_speed: float = number(240.0, 1, 100_000)
+    laser_range: float = number(345.0, 1, 4000)
+    laser_cooldown: float = number(0.47, 0, 3600)
+    node_size: int = number(55, 4, 400)
+    trail_length: int = number(12, 0, 200)
+    trail_strength: float = number(9.0, 0, MAX_STRENGTH)
+    fade_rate: float = number(0.05, 0, 1000)
+    target_death_rate: float = number(1.5, 0, 1000)
+    integral_gain: float = number(0.0, 0, 1000)
+    proportional_gain: float = number(0.0, 0, 1000)
+    skill_gain: float = number(0.0, 0, 1000)
+    rate_memory: float = number(60.0, 1, 3600)
+    max_trail_length: int = number(15, 0, 200)
 
     @property
     def ticks_per_minute(self) -> int:
@@ -91,10 +56,14 @@ class Setting(NamedTuple):
         return self.minutes * self.ticks_per_minute
 
 
+VALUES = Values(Setting._field_defaults)
+LONG_TRAIL = Setting._field_defaults["trail_length"]
+SHORT_TRAIL = LONG_TRAIL._replace(default=8)
+
+
 def settings(params: Mapping[str, Any], games: int = 1) -> list[Setting]:
     """One checked setting a game. Each of `params` is one value, or an array with one a game."""
-    rows = VALUES.table(params, games)[list(Setting._fields)].tolist()
-    checked = [Setting(*row) for row in rows]
+    checked = [Setting(*row) for row in VALUES.table(params, games).tolist()]
     moves = max((setting.enemies * setting.ticks for setting in checked), default=0)
     if moves > MAX_ENEMY_MOVES:
         raise ValueError(

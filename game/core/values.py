@@ -61,6 +61,16 @@ class Choice(NamedTuple):
         return found if isinstance(given, np.ndarray) else found[0]
 
 
+def number(default: float, low: float, high: float) -> Any:
+    """A `Number` as a field of a game's `Setting`. Type checkers then go by the annotation."""
+    return Number(default, low, high)
+
+
+def choice(default: str, words: tuple[str, ...]) -> Any:
+    """A `Choice` as a field of a game's `Setting`."""
+    return Choice(default, words)
+
+
 class Values:
     """A game's values. Those in `others` are only named here: the game checks them itself."""
 

@@ -1,41 +1,28 @@
 """Every value of Treasure Hunt that a config can fix or tune."""
 
-from game.core.values import Choice, Number, Values
+from typing import NamedTuple
+
+from game.core.values import Values, choice, number
 
 MARKS = ("start", "treasure", "respawn")
 IGNORE, GUARD = range(2)
 
-VALUES = Values(
-    {
-        "health_threshold": Number(200, 0, 1_000_000),
-        "obstacle_radius": Number(50, 0, 10_000),
-        "remapping_rate": Number(50, 1, 1_000_000),
-        "when_blocked": Choice("ignore", ("ignore", "guard")),
-        "hero_health": Number(200, 1, 1_000_000),
-        "hero_damage": Number(6, 1, 1_000_000),
-        "enemies": Number(5, 0, 2_000),
-        "enemy_health": Number(30, 1, 1_000_000),
-        "enemy_damage": Number(6, 1, 1_000_000),
-        "blood_seeker_distance": Number(10.0, 0, 10_000),
-        "critical_chance": Number(0.1, 0, 1),
-        "time_limit": Number(20_000, 0, 1_000_000),
-    },
-    others={"map": "dungeon", **dict.fromkeys(MARKS)},
-)
+
+class Setting(NamedTuple):
+    """One game's values. The rules get them as a row of `VALUES.table`."""
+
+    health_threshold: int = number(200, 0, 1_000_000)
+    obstacle_radius: int = number(50, 0, 10_000)
+    remapping_rate: int = number(50, 1, 1_000_000)
+    when_blocked: int = choice("ignore", ("ignore", "guard"))
+    hero_health: int = number(200, 1, 1_000_000)
+    hero_damage: int = number(6, 1, 1_000_000)
+    enemies: int = number(5, 0, 2_000)
+    enemy_health: int = number(30, 1, 1_000_000)
+    enemy_damage: int = number(6, 1, 1_000_000)
+    blood_seeker_distance: float = number(10.0, 0, 10_000)
+    critical_chance: float = number(0.1, 0, 1)
+    time_limit: int = number(20_000, 0, 1_000_000)
 
 
-class Setting:
-    """A row of `VALUES.table`, as the rules see it."""
-
-    health_threshold: int
-    obstacle_radius: int
-    remapping_rate: int
-    when_blocked: int
-    hero_health: int
-    hero_damage: int
-    enemies: int
-    enemy_health: int
-    enemy_damage: int
-    blood_seeker_distance: float
-    critical_chance: float
-    time_limit: int
+VALUES = Values(Setting._field_defaults, others={"map": "dungeon", **dict.fromkeys(MARKS)})
