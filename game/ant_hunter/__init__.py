@@ -3,25 +3,45 @@
 from collections.abc import Mapping
 from typing import Any
 
-from game.ant_hunter.batch import METRICS, play, play_batch
-from game.ant_hunter.trial import Keys, Trial, per_minute
-from game.ant_hunter.values import VALUES, check
+from game.ant_hunter.rules import SIMULATED, advance
+from game.ant_hunter.state import Player, metrics_of, new_game
+from game.ant_hunter.trial import Keys as Keys
+from game.ant_hunter.trial import Trial as Trial
+from game.ant_hunter.values import VALUES, settings
+from game.core.records import records
+from game.core.values import Metrics, seed_array
 
-__all__ = [
-    "DEFAULTS",
-    "METRICS",
-    "RELEASES_GIL",
-    "Keys",
-    "Trial",
-    "check",
-    "open_scene",
-    "per_minute",
-    "play",
-    "play_batch",
-]
-
+METRICS = ("kills", "deaths", "encounters", "kd_ratio")
 DEFAULTS = VALUES.defaults
 RELEASES_GIL = True
+
+
+def check(params: Mapping[str, Any]) -> None:
+    """Raise ValueError, starting with the name at fault, unless `params` can be played."""
+    settings(params)
+
+
+def play(params: Mapping[str, Any], seed: int) -> dict[str, float]:
+    """The metrics of one trial by the simulated player."""
+    return {name: float(column[0]) for name, column in play_batch(params, [seed]).items()}
+
+
+def play_batch(params: Mapping[str, Any], seeds: Any) -> Metrics:
+    """Each metric for each seed. A value is one number, or an array with one a seed."""
+    seeds = seed_array(seeds)
+    players = records(Player, len(seeds))
+    for index, setting in enumerate(settings(params, len(seeds))):
+        game = new_game(setting)
+        advance(game, seeds[index], setting.ticks, SIMULATED, SIMULATED)
+        players[index] = game.player
+    return metrics_of(players)
+
+
+def per_minute(params: Mapping[str, Any], seed: int) -> list[dict[str, int]]:
+    """The thesis's log of one trial: `kills` and `deaths` in each minute."""
+    trial = Trial(params, seed)
+    trial.advance(trial.setting.ticks)
+    return trial.minutes
 
 
 def open_scene(params: Mapping[str, Any], seed: int, live: bool = False) -> Any:

@@ -7,9 +7,9 @@ It takes Ant Hunter's values, with `long_trail_length` and `short_trail_length` 
 from collections.abc import Mapping
 from typing import Any
 
-from game.ant_hunter import batch
+from game import ant_hunter
 from game.ant_hunter.values import LONG_TRAIL, SHORT_TRAIL, VALUES, settings
-from game.core.values import Values
+from game.core.values import Metrics, Values
 
 _SHARED = {name: value for name, value in VALUES.declared.items() if name != "trail_length"}
 _VALUES = Values(_SHARED | {"long_trail_length": LONG_TRAIL, "short_trail_length": SHORT_TRAIL})
@@ -27,14 +27,14 @@ def check(params: Mapping[str, Any]) -> None:
     settings({name: value for name, value in params.items() if name in _SHARED})
 
 
-def play_batch(params: Mapping[str, Any], seeds: Any) -> batch.Metrics:
+def play_batch(params: Mapping[str, Any], seeds: Any) -> Metrics:
     """Each group's kills and deaths, for each seed."""
     table = _table(params, len(seeds))
     shared = {name: table[name] for name in params if name in _SHARED}
     lengths = (table["long_trail_length"], table["short_trail_length"], 0)
-    metrics: batch.Metrics = {}
+    metrics: Metrics = {}
     for group, length in zip(GROUPS, lengths, strict=True):
-        played = batch.play_batch(shared | {"trail_length": length}, seeds)
+        played = ant_hunter.play_batch(shared | {"trail_length": length}, seeds)
         metrics |= {f"{group}_{count}": played[count] for count in COUNTS}
     return metrics
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from game.ant_hunter.batch import Metrics
 from game.ant_hunter.compass import Body, walk
 from game.ant_hunter.pheromones import (
     MAX_STRENGTH,
@@ -19,7 +18,7 @@ from game.ant_hunter.pheromones import (
 from game.core.compiled import kernel
 from game.core.records import new_record, records
 from game.core.streams import Stream, seed_stream
-from game.core.values import Values, number, seed_array
+from game.core.values import Metrics, Values, number, seed_array
 
 
 class Setting(NamedTuple):

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from game.ant_hunter import batch
+from game import ant_hunter
 from game.ant_hunter.values import VALUES, settings
-from game.core.values import Values
+from game.core.values import Metrics, Values
 
 PLAYERS = {
     "weak": {"skill": 0.3, "stress": 0.3},
@@ -32,10 +32,10 @@ def check(params: Mapping[str, Any]) -> None:
     settings(params)
 
 
-def play_batch(params: Mapping[str, Any], seeds: Any) -> batch.Metrics:
+def play_batch(params: Mapping[str, Any], seeds: Any) -> Metrics:
     """Each player's deaths, and the mean square of their relative misses of the target."""
     table = _VALUES.table(params, len(seeds))
     wanted = table["target_death_rate"] * table["minutes"] * table["game_speed"]
-    deaths = [batch.play_batch({**params, **who}, seeds)["deaths"] for who in PLAYERS.values()]
+    deaths = [ant_hunter.play_batch({**params, **who}, seeds)["deaths"] for who in PLAYERS.values()]
     misses = (np.array(deaths) - wanted) / np.maximum(wanted, 1)
     return dict(zip(METRICS, (*deaths, np.mean(misses**2, axis=0)), strict=True))

@@ -9,6 +9,7 @@ from game.ant_hunter.pheromones import Pheromones, new_pheromones
 from game.ant_hunter.values import Setting
 from game.core.records import new_record, records
 from game.core.streams import Stream
+from game.core.values import Metrics
 
 SEARCHING, ATTACKING, DEAD = range(3)
 NO_NODE = -1
@@ -77,3 +78,10 @@ def new_game(setting: Setting) -> Game:
         np.zeros((setting.enemies, PATH_NODES), np.int32),
         records(Laser, MAX_LASERS),
     )
+
+
+def metrics_of(players: Any) -> Metrics:
+    """The metrics of a `Player` record, or an array of them. With no death, `kd_ratio` is NaN."""
+    kills, deaths = players["kills"].astype(float), players["deaths"].astype(float)
+    ratio = kills / np.where(deaths > 0, deaths, np.nan)
+    return {"kills": kills, "deaths": deaths, "encounters": kills + deaths, "kd_ratio": ratio}

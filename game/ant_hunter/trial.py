@@ -5,10 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from game.ant_hunter.batch import metrics_of, only_game
 from game.ant_hunter.compass import BY_SIGNS
 from game.ant_hunter.rules import SIMULATED, advance
-from game.ant_hunter.state import new_game
+from game.ant_hunter.state import metrics_of, new_game
 from game.ant_hunter.values import settings
 from game.core.values import seed_array
 
@@ -80,7 +79,7 @@ class Trial:
     @property
     def score(self) -> dict[str, float]:
         """The metrics so far. At the end they are what `play` returns for this seed."""
-        return only_game(metrics_of(np.array([self.player])))
+        return {name: float(value) for name, value in metrics_of(self.player).items()}
 
     @property
     def player(self) -> Any:
@@ -96,10 +95,3 @@ class Trial:
     def trail_length(self) -> int:
         """The length of new trails, which the controller may have changed."""
         return int(self._game.controller.trail_length)
-
-
-def per_minute(params: Mapping[str, Any], seed: int) -> list[dict[str, int]]:
-    """The thesis's log of one trial: `kills` and `deaths` in each minute."""
-    trial = Trial(params, seed)
-    trial.advance(trial.setting.ticks)
-    return trial.minutes

@@ -71,8 +71,3 @@ def settings(params: Mapping[str, Any], games: int = 1) -> list[Setting]:
             f"{MAX_ENEMY_MOVES:,}; lower enemies, minutes, game_speed or tick_rate"
         )
     return checked
-
-
-def check(params: Mapping[str, Any]) -> None:
-    """Raise ValueError, starting with the name at fault, unless `params` can be played."""
-    settings(params)

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+Metrics = dict[str, NDArray[Any]]  # What `play_batch` returns: by name, a number for each seed.
+
 
 class Number(NamedTuple):
     """A value from `low` to `high`, both included. It is whole if its default is an `int`."""

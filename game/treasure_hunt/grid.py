@@ -18,9 +18,8 @@ else:
 STILL = 8
 ROW_STEP = np.array([-1, 0, 1, 0, -1, 1, 1, -1, 0])
 COLUMN_STEP = np.array([0, 1, 0, -1, 1, 1, -1, -1, 0])
-BY_SIGNS = np.array(
-    [[7, 0, 4], [3, STILL, 1], [6, 2, 5]], np.uint8
-)  # [row step + 1, column step + 1]
+# The direction at [row step + 1, column step + 1].
+BY_SIGNS = np.array([[7, 0, 4], [3, STILL, 1], [6, 2, 5]], np.uint8)
 STRAIGHT_TICKS, DIAGONAL_TICKS = 10, 14
 
 

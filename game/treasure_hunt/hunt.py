@@ -8,16 +8,15 @@ from numpy.typing import NDArray
 
 from game.core.records import records
 from game.core.values import seed_array
-from game.treasure_hunt.batch import METRICS, check
 from game.treasure_hunt.clock import NEVER
-from game.treasure_hunt.grid import BY_SIGNS, COLUMN_STEP, ROW_STEP
+from game.treasure_hunt.grid import BY_SIGNS
 from game.treasure_hunt.hero import BY_PLAN
 from game.treasure_hunt.layout import layout_for
 from game.treasure_hunt.maps import Position
 from game.treasure_hunt.pathfinding import block_zone, forget, new_search
 from game.treasure_hunt.rules import play_games
 from game.treasure_hunt.state import DETOUR, NO_ROUTE, Score, new_memory
-from game.treasure_hunt.survey import UNREACHABLE, cell_at, survey
+from game.treasure_hunt.survey import UNREACHABLE, survey
 from game.treasure_hunt.values import VALUES
 
 
@@ -36,14 +35,13 @@ class Hunt:
     """
 
     def __init__(self, params: Mapping[str, Any], seed: int) -> None:
-        check(params)
+        self._settings, self.layout = VALUES.table(params), layout_for(params)
         self.values = {**VALUES.defaults, **params}
-        self.layout = layout_for(params)
-        self.tick = 0
-        self._dungeon = survey(self.layout)
-        self._settings, self._seeds = VALUES.table(params), seed_array([seed])
         self._setting = self._settings[0]
-        self._memory = new_memory(len(self._dungeon.moves), int(self._setting["enemies"]))
+        self.layout.check_room(enemies := int(self._setting["enemies"]))
+        self.tick = 0
+        self._dungeon, self._seeds = survey(self.layout), seed_array([seed])
+        self._memory = new_memory(self._dungeon, enemies)
         self._hero = self._memory.world[0]["hero"]
         self._scores = records(Score, 1)
         self._scratch = new_search(len(self._dungeon.moves))
@@ -70,11 +68,11 @@ class Hunt:
     @property
     def score(self) -> dict[str, int]:
         """The metrics. `health`, `won` and `ticks` are 0 until the game is over."""
-        return {name: int(self._scores[0][name]) for name in METRICS}
+        return dict(zip(self._scores.dtype.names, self._scores.item(), strict=True))
 
     @property
     def hero(self) -> Position:
-        return _position(self._hero)
+        return self._position(self._hero["place"]["cell"])
 
     @property
     def health(self) -> int:
@@ -86,7 +84,7 @@ class Hunt:
         live = []
         for number, monster in enumerate(self._memory.monsters):
             if monster["health"] > 0:
-                position = _position(monster)
+                position = self._position(monster["place"]["cell"])
                 hunting = (row - position[0]) ** 2 + (column - position[1]) ** 2 < out_of_range
                 live.append(LiveMonster(number, position, int(monster["health"]), hunting))
         return live
@@ -95,17 +93,12 @@ class Hunt:
     def route(self) -> list[Position]:
         """The cells still ahead on the hero's plan, the treasure last; empty without a plan."""
         route: list[Position] = []
-        position, kind = self.hero, self._hero["route"]
-        while kind != NO_ROUTE and position != self.layout.treasure:
-            if kind == DETOUR:
-                direction = self._memory.search.route[self._hero["steps"] + len(route)]
-            else:
-                direction = self._dungeon.onward[cell_at(self.layout, position)]
-            position = (
-                position[0] + int(ROW_STEP[direction]),
-                position[1] + int(COLUMN_STEP[direction]),
-            )
-            route.append(position)
+        cell, kind = int(self._hero["place"]["cell"]), self._hero["route"]
+        detour = iter(self._memory.search.route[self._hero["steps"] :])
+        while kind != NO_ROUTE and cell != self._dungeon.treasure:
+            direction = next(detour) if kind == DETOUR else self._dungeon.onward[cell]
+            cell += self._dungeon.offsets[direction]
+            route.append(self._position(cell))
         return route
 
     @property
@@ -131,6 +124,6 @@ class Hunt:
     def _grid(self, cells: NDArray[Any]) -> NDArray[Any]:
         return cells.reshape(-1, self._dungeon.stride)[1:-1, 1:-1]
 
-
-def _position(actor: Any) -> Position:
-    return int(actor["place"]["row"]) - 1, int(actor["place"]["column"]) - 1
+    def _position(self, cell: int) -> Position:
+        row, column = divmod(int(cell), self._dungeon.stride)
+        return row - 1, column - 1

@@ -3,7 +3,7 @@
 import functools
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from game.treasure_hunt.maps import BUILT_IN, Map, Position, read_map
 from game.treasure_hunt.values import MARKS, VALUES
 
+PLACES = ("map", *MARKS)
 SECTION_ROWS, SECTION_COLUMNS = 2, 3
 TIMESTAMP_STEP = 0.02  # Seconds. A file this fresh could change again and keep its timestamp.
 
@@ -55,6 +56,28 @@ def layout_for(params: Mapping[str, Any]) -> Layout:
     if abs(time.time() - stat.st_mtime) < TIMESTAMP_STEP:
         return _layout.__wrapped__(path, version, overrides)
     return _layout(path, version, overrides)
+
+
+def layouts_for(params: Mapping[str, Any], count: int) -> Iterator[tuple[Layout, Any]]:
+    """Each layout that `params` asks for, with an index of the games that are played on it."""
+    tuned = {name: params[name].tolist() for name in PLACES if _is_tuned(params.get(name))}
+    if not tuned:
+        yield layout_for(params), slice(None)
+        return
+    for name, column in tuned.items():
+        if len(column) != count:
+            raise ValueError(f"{name}: give one value a seed ({count}), not {len(column)}")
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for game, key in enumerate(zip(*(map(repr, column) for column in tuned.values()), strict=True)):
+        groups.setdefault(key, []).append(game)
+    for games in groups.values():
+        chosen = {name: column[games[0]] for name, column in tuned.items()}
+        yield layout_for({**params, **chosen}), np.array(games)
+
+
+def _is_tuned(given: Any) -> bool:
+    """Whether `given` has a value for each game. A flat array of numbers is one position."""
+    return isinstance(given, np.ndarray) and (given.ndim > 1 or given.dtype.kind in "OUT")
 
 
 def _position(mark: str, given: Any) -> Position | None:

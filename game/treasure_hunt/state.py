@@ -71,11 +71,11 @@ class Game(NamedTuple):
     search: Search
 
 
-def new_memory(cells: int, enemies: int) -> Memory:
+def new_memory(dungeon: Dungeon, enemies: int) -> Memory:
     return Memory(
         records(World, 1),
         records(Monster, enemies),
-        np.full(cells, NOBODY, np.int16),
+        np.full(len(dungeon.moves), NOBODY, np.int16),
         new_clock(enemies),
-        new_search(cells),
+        new_search(len(dungeon.moves)),
     )
