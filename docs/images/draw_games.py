@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from evo.viewer.filming import speed_note
 from evo.viewer.frames import BACKGROUND, BRIGHT, Framer
 from evo.viewer.gif import Gif
+from evo.viewer.gif_export import speed_note
 from evo.viewer.replays import watch
 from game.ant_hunter.state import ATTACKING
 from game.treasure_hunt import Hunt
@@ -73,7 +73,7 @@ def heuristic_map():
 
 def sections():
     scene = HuntScene({"obstacle_radius": 0, "blood_seeker_distance": 0}, 5)
-    layout = scene.hunt.layout
+    layout = scene.layout
     figure, axes = _map_axes(right=0.99)
     height, width = layout.floor.shape
     axes.imshow(scene.draw_dungeon(), extent=(0, width, height, 0))
@@ -115,8 +115,7 @@ def _first_moment(game, is_telling):
     return framer.frame()
 
 
-def _is_a_skirmish(scene):
-    trial = scene.trial
+def _is_a_skirmish(trial):
     shades = len(np.unique(np.ceil(trial.pheromones.strengths())))
     return shades > 2 and len(trial.lasers) and (trial.enemies["state"] == ATTACKING).sum() > 1
 

@@ -12,14 +12,14 @@ from game.ant_hunter.compass import DX, DY
 from game.ant_hunter.state import ATTACKING, DEAD
 from game.ant_hunter.trial import Keys, Trial
 from game.ant_hunter.view_ground import SIDE, ground
-from game.core.drawing import ARROWS, WASD, Scene, pushed, stamp
+from game.core.drawing import ARROWS, WASD, pushed, stamp
 
 SMALLEST_ANT, SMALLEST_PLAYER, LARGEST_FIGURE = 30, 22, 300  # Pixels.
 LASER_LENGTH = 24
 TURNING_TICKS = 8  # An ant faces the way that it has gone in about so many ticks.
 
 
-class TrialScene(Scene):
+class TrialScene(Trial):
     """A trial of the simulated player. A step is a tick, and a logged minute takes a minute."""
 
     legend = {
@@ -30,28 +30,20 @@ class TrialScene(Scene):
     }
 
     def __init__(self, params: Mapping[str, Any], seed: int) -> None:
-        self.trial = Trial(params, seed)
-        super().__init__(self.trial)
-        self.rate = self.trial.setting.ticks_per_minute / 60
-        self._scale = SIDE / self.trial.setting.arena_size
-        self._keys: Keys | None = None
-        self._tails, self._drawn_at = self._places(self.trial.enemies), 0
-
-    def advance(self, steps: int) -> None:
-        self.trial.advance(steps, self._keys)
+        super().__init__(params, seed)
+        self.rate = self.setting.ticks_per_minute / 60
+        self._scale = SIDE / self.setting.arena_size
+        self._tails, self._drawn_at = self._places(self.enemies), 0
 
     @property
     def status(self) -> str:
-        minute, second = divmod(int(self.trial.tick / self.rate), 60)
-        player, minutes = self.trial.player, self.trial.setting.minutes
-        return (
-            f"kills {player['kills']}   deaths {player['deaths']}   "
-            f"{minute}:{second:02} of {minutes}:00"
-        )
+        minute, second = divmod(int(self.tick / self.rate), 60)
+        counts = f"kills {self.player['kills']}   deaths {self.player['deaths']}"
+        return f"{counts}   {minute}:{second:02} of {self.setting.minutes}:00"
 
     def draw(self) -> Image.Image:
-        setting, player = self.trial.setting, complex(self._places(self.trial.player))
-        picture = ground(self.trial.pheromones, self._scale)
+        setting, player = self.setting, complex(self._places(self.player))
+        picture = ground(self.pheromones, self._scale)
         pen = ImageDraw.Draw(picture)
         pen.circle((player.real, player.imag), setting.sight * self._scale, outline=art.SIGHT)
         self._draw_enemies(picture, player)
@@ -61,12 +53,12 @@ class TrialScene(Scene):
         return picture
 
     def _draw_enemies(self, picture: Image.Image, player: complex) -> None:
-        places, states = self._places(self.trial.enemies), self.trial.enemies["state"]
-        ticks, self._drawn_at = self.trial.tick - self._drawn_at, self.trial.tick
+        places, states = self._places(self.enemies), self.enemies["state"]
+        ticks, self._drawn_at = self.tick - self._drawn_at, self.tick
         self._tails += (places - self._tails) * ticks / (ticks + TURNING_TICKS)
         facing = np.where(states == ATTACKING, player - places, places - self._tails)
         headings = np.rint(np.angle(facing) / math.tau * art.HEADINGS).astype(int) % art.HEADINGS
-        size = self._pixels(self.trial.setting.enemy_size * 1.6, SMALLEST_ANT)
+        size = self._pixels(self.setting.enemy_size * 1.6, SMALLEST_ANT)
         for place, state, heading in zip(
             places.tolist(), states.tolist(), headings.tolist(), strict=True
         ):
@@ -75,8 +67,7 @@ class TrialScene(Scene):
             stamp(picture, art.remains(size) if state == DEAD else alive, place.real, place.imag)
 
     def _draw_lasers(self, pen: ImageDraw.ImageDraw, player: complex) -> None:
-        lasers = self.trial.lasers
-        for tip, direction in zip(self._places(lasers), lasers["direction"], strict=True):
+        for tip, direction in zip(self._places(self.lasers), self.lasers["direction"], strict=True):
             length = min(LASER_LENGTH, abs(tip - player))
             tail = tip - complex(DX[direction], DY[direction]) * length
             pen.line((tail.real, tail.imag, tip.real, tip.imag), art.LASER, 4)
@@ -102,25 +93,27 @@ class LiveTrialScene(TrialScene):
     def press(self, keys: Set[str]) -> None:
         self._keys = Keys(move=pushed(keys, WASD), fire=pushed(keys, ARROWS))
 
+    def advance(self, ticks: int = 1, keys: Keys | None = None) -> None:
+        super().advance(ticks, keys or self._keys)
+
     @property
     def log(self) -> list[dict[str, float]]:
         """A row for each minute begun. The last may have fewer than 60 `seconds`."""
-        trial = self.trial
-        minutes = [{"seconds": 60.0, **minute} for minute in trial.minutes]
-        if ticks := trial.tick % trial.setting.ticks_per_minute:
-            minutes.append({"seconds": round(ticks / self.rate, 2), **trial.this_minute})
+        minutes = [{"seconds": 60.0, **minute} for minute in self.minutes]
+        if ticks := self.tick % self.setting.ticks_per_minute:
+            minutes.append({"seconds": round(ticks / self.rate, 2), **self.this_minute})
         return [
-            {"trail_length": trial.setting.trail_length, "minute": number, **minute}
+            {"trail_length": self.setting.trail_length, "minute": number, **minute}
             for number, minute in enumerate(minutes, 1)
         ]
 
     def draw(self) -> Image.Image:
         """With a ring that closes in on the player for a second, wherever it has been put."""
-        picture, trial = super().draw(), self.trial
-        if trial.player["deaths"] != self._deaths:
-            self._deaths, self._born_at = int(trial.player["deaths"]), trial.tick
-        if (age := (trial.tick - self._born_at) / self.rate) < 1:
-            player = complex(self._places(trial.player))
+        picture = super().draw()
+        if self.player["deaths"] != self._deaths:
+            self._deaths, self._born_at = int(self.player["deaths"]), self.tick
+        if (age := (self.tick - self._born_at) / self.rate) < 1:
+            player = complex(self._places(self.player))
             pen = ImageDraw.Draw(picture)
             pen.circle((player.real, player.imag), 70 - 55 * age, outline=art.PLAYER, width=4)
         return picture

@@ -1,38 +1,26 @@
-"""What the games' views share: a scene's base, sprites drawn in code, and reading the keys."""
+"""What the games' views share: sprites drawn in code, and reading the keys."""
 
-from collections.abc import Mapping, Set
-from typing import Any
+import functools
+from collections.abc import Callable, Set
+from typing import Concatenate, ParamSpec, cast
 
 from PIL import Image, ImageDraw
 
 WASD = ("w", "a", "s", "d")
 ARROWS = ("up", "left", "down", "right")
 
+Looks = ParamSpec("Looks")
+
 _CANVAS = 160  # Pixels a side. A sprite is drawn large and then shrunk, which smooths its edges.
 _UNIT = _CANVAS / 100
-
-
-class Scene:
-    """The view of a game in progress. docs/replays.md lists what else a scene has."""
-
-    def __init__(self, game: Any) -> None:
-        self._game = game
-
-    @property
-    def over(self) -> bool:
-        return self._game.over
-
-    @property
-    def score(self) -> Mapping[str, float]:
-        return self._game.score
 
 
 class Sketch:
     """A square sprite in the making. Coordinates run from 0 to 100, as x, y, x, y..."""
 
     def __init__(self) -> None:
-        self._image = Image.new("RGBA", (_CANVAS, _CANVAS))
-        self._pen = ImageDraw.Draw(self._image)
+        self.image = Image.new("RGBA", (_CANVAS, _CANVAS))
+        self._pen = ImageDraw.Draw(self.image)
 
     def oval(self, colour: str, *box: float) -> None:
         self._pen.ellipse(_scaled(box), colour)
@@ -49,10 +37,21 @@ class Sketch:
     def line(self, colour: str, width: float, *points: float) -> None:
         self._pen.line(_scaled(points), colour, round(width * _UNIT), joint="curve")
 
-    def sprite(self, size: int, clockwise: float = 0) -> Image.Image:
-        """The finished picture, `size` pixels a side, turned by so many degrees."""
-        turned = self._image.rotate(-clockwise, Image.Resampling.BILINEAR)
-        return turned.resize((size, size), Image.Resampling.BOX)
+    def turn(self, clockwise: float) -> None:
+        """Turn all that is drawn so far by so many degrees."""
+        self.image.paste(self.image.rotate(-clockwise, Image.Resampling.BILINEAR))
+
+
+def sprite(
+    draw: Callable[Concatenate[Sketch, Looks], None],
+) -> Callable[Concatenate[int, Looks], Image.Image]:
+    """Turn `draw(sketch, ...)` into a cached `draw(size, ...)`, which returns the picture."""
+
+    def drawn(size: int, /, *args: Looks.args, **kwargs: Looks.kwargs) -> Image.Image:
+        draw(sketch := Sketch(), *args, **kwargs)
+        return sketch.image.resize((size, size), Image.Resampling.BOX)
+
+    return cast(Callable[..., Image.Image], functools.lru_cache(maxsize=256)(drawn))
 
 
 def _scaled(numbers: tuple[float, ...]) -> list[float]:

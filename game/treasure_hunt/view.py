@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageOps
 
-from game.core.drawing import ARROWS, WASD, Scene, pushed, stamp
+from game.core.drawing import ARROWS, WASD, pushed, stamp
 from game.treasure_hunt import view_art as art
 from game.treasure_hunt.grid import STRAIGHT_TICKS
 from game.treasure_hunt.hero import GUARD_TICKS
@@ -21,7 +21,7 @@ GAUGE_HEIGHT = HEART_ROWS * HEART_SIZE + 6
 FAIRY_TICKS = 1.5  # What the fairy takes to cross a cell.
 
 
-class HuntScene(Scene):
+class HuntScene(Hunt):
     """A hunt that the A* hero plays. A step is a tick."""
 
     rate = 60
@@ -33,26 +33,22 @@ class HuntScene(Scene):
     }
 
     def __init__(self, params: Mapping[str, Any], seed: int) -> None:
-        self.hunt = Hunt(params, seed)
-        super().__init__(self.hunt)
-        self._camera = Camera(self.hunt.layout.floor)
-        self._kinds = art.kinds_of(self.hunt.layout.floor)
+        super().__init__(params, seed)
+        self._camera = Camera(self.layout.floor)
+        self._kinds = art.kinds_of(self.layout.floor)
         self._figure = self._camera.cell * 3 // 2
         self._shown: dict[int, tuple[float, float]] = {}
         self._drawn_at = 0
 
-    def advance(self, steps: int) -> None:
-        self.hunt.advance(steps)
-
     @property
     def status(self) -> str:
-        hunt, score = self.hunt, self.score
+        score = self.score
         counts = f"kills {score['kills']}   plans {score['plans']}"
         if not self.over:
-            return f"health {hunt.health}   {counts}   tick {hunt.tick}"
+            return f"health {self.health}   {counts}   tick {self.tick}"
         if score["won"]:
             return f"Treasure found with health {score['health']}   {counts}"
-        return f"{'Out of time' if hunt.health else 'The hero fell'}   {counts}"
+        return f"{'Out of time' if self.health else 'The hero fell'}   {counts}"
 
     def draw(self) -> Image.Image:
         dungeon = self.draw_dungeon()
@@ -63,14 +59,14 @@ class HuntScene(Scene):
         return picture
 
     def draw_dungeon(self) -> Image.Image:
-        hunt, camera = self.hunt, self._camera
-        camera.follow(hunt.hero)
+        camera = self._camera
+        camera.follow(self.hero)
         picture = art.terrain(self._seen_kinds(), camera.cell)
-        stamp(picture, art.portal(camera.cell), *camera.pixel(hunt.layout.respawn))
+        stamp(picture, art.portal(camera.cell), *camera.pixel(self.layout.respawn))
         self._draw_route(picture)
-        stamp(picture, art.chest(self._figure), *camera.pixel(hunt.layout.treasure))
-        monsters = [monster for monster in hunt.monsters if camera.sees(monster.position)]
-        self._glide({HERO: hunt.hero} | {monster.number: monster.position for monster in monsters})
+        stamp(picture, art.chest(self._figure), *camera.pixel(self.layout.treasure))
+        monsters = [monster for monster in self.monsters if camera.sees(monster.position)]
+        self._glide({HERO: self.hero} | {monster.number: monster.position for monster in monsters})
         for monster in monsters:
             self._draw_monster(picture, monster)
         stamp(picture, art.hero(self._figure), *camera.pixel(self._shown[HERO]))
@@ -78,12 +74,12 @@ class HuntScene(Scene):
         return picture
 
     def _seen_kinds(self) -> Any:
-        window, zone = self._camera.window, art.HEEDED if self.hunt.wary else art.IGNORED
-        return np.where(self.hunt.zones[window], zone, self._kinds[window])
+        window, zone = self._camera.window, art.HEEDED if self.wary else art.IGNORED
+        return np.where(self.zones[window], zone, self._kinds[window])
 
     def _glide(self, cells: Mapping[int, Position]) -> None:
         """Move each figure towards its cell at walking pace. One that is new or far off jumps."""
-        reach = (self.hunt.tick - self._drawn_at) / STRAIGHT_TICKS
+        reach = (self.tick - self._drawn_at) / STRAIGHT_TICKS
 
         def nearer(shown: tuple[float, float], cell: Position) -> tuple[float, float]:
             gap = math.dist(shown, cell)
@@ -93,15 +89,15 @@ class HuntScene(Scene):
             return shown[0] + (cell[0] - shown[0]) * share, shown[1] + (cell[1] - shown[1]) * share
 
         self._shown = {n: nearer(self._shown.get(n, cell), cell) for n, cell in cells.items()}
-        self._drawn_at = self.hunt.tick
+        self._drawn_at = self.tick
 
     def _draw_route(self, picture: Image.Image) -> None:
         """Dots, along which the paper's fairy glides from the treasure to the hero."""
         camera = self._camera
-        route = [] if self.over else list(filter(camera.sees, self.hunt.route))
+        route = [] if self.over else list(filter(camera.sees, self.route))
         for cell in route:
             stamp(picture, art.footprint(camera.cell // 4), *camera.pixel(cell))
-        flown = int(self.hunt.tick / FAIRY_TICKS) % sum(camera.shape)
+        flown = int(self.tick / FAIRY_TICKS) % sum(camera.shape)
         if flown < len(route):
             stamp(picture, art.fairy(camera.cell), *camera.pixel(route[-1 - flown]))
 
@@ -109,7 +105,7 @@ class HuntScene(Scene):
         size, (x, y) = self._figure, self._camera.pixel(self._shown[monster.number])
         stamp(picture, art.monster(size, monster.hunting), x, y)
         left, top = round(x - size / 2), round(y - size / 2) - 5
-        filled = math.ceil((size - 2) * monster.health / self.hunt.values["enemy_health"])
+        filled = math.ceil((size - 2) * monster.health / self.values["enemy_health"])
         pen = ImageDraw.Draw(picture)
         pen.rectangle((left, top, left + size - 1, top + 4), art.NIGHT)
         pen.rectangle((left + 1, top + 1, left + filled, top + 3), art.HEART)
@@ -118,15 +114,15 @@ class HuntScene(Scene):
 
     def _draw_overview(self, picture: Image.Image) -> None:
         """In the lower corner that is farther from the hero."""
-        if overview := self._camera.overview(self.hunt.hero, self.hunt.layout.treasure):
+        if overview := self._camera.overview(self.hero, self.layout.treasure):
             overview = ImageOps.expand(overview, 3, art.NIGHT)
-            hero_is_left = self._camera.pixel(self.hunt.hero)[0] < picture.width * 0.7
+            hero_is_left = self._camera.pixel(self.hero)[0] < picture.width * 0.7
             left = picture.width - overview.width if hero_is_left else 0
             picture.paste(overview, (left, picture.height - overview.height))
 
     def _draw_hearts(self, picture: Image.Image) -> None:
         hearts = HEART_ROWS * HEART_COLUMNS
-        tenths = math.ceil(10 * hearts * self.hunt.health / self.hunt.values["hero_health"])
+        tenths = math.ceil(10 * hearts * self.health / self.values["hero_health"])
         for number in range(hearts):
             row, column = divmod(number, HEART_COLUMNS)
             sprite = art.heart(HEART_SIZE, min(max(tenths - 10 * number, 0), 10))
@@ -147,12 +143,12 @@ class LiveHuntScene(HuntScene):
         across, down = np.add(pushed(keys, WASD), pushed(keys, ARROWS)).tolist()
         if (down, across) not in ((0, 0), self._steer):
             # A waiting hero looks at the keys only once a turn, and a tap can be shorter.
-            self._tap, self._tap_lasts_until = (down, across), self.hunt.tick + GUARD_TICKS
+            self._tap, self._tap_lasts_until = (down, across), self.tick + GUARD_TICKS
         self._steer = down, across
 
-    def advance(self, steps: int) -> None:
-        tapped = self._steer == (0, 0) and self.hunt.tick < self._tap_lasts_until
-        self.hunt.advance(steps, self._tap if tapped else self._steer)
+    def advance(self, ticks: int = 10, steer: tuple[int, int] | None = None) -> None:
+        tapped = self._steer == (0, 0) and self.tick < self._tap_lasts_until
+        super().advance(ticks, steer or (self._tap if tapped else self._steer))
 
     def _seen_kinds(self) -> Any:
         return self._kinds[self._camera.window]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
-from game.core.drawing import Sketch
+from game.core.drawing import Sketch, sprite
 
 NIGHT = "#14161f"
 HERO, ROUTE, HEART = "#56c2f5", "#ffe08a", "#f2545b"
@@ -46,10 +46,9 @@ def _tiles(cell: int) -> NDArray[np.uint8]:
     return tiles
 
 
-@cache
-def hero(size: int) -> Image.Image:
+@sprite
+def hero(art: Sketch) -> None:
     """A knight with a plume, a sword and a round shield."""
-    art = Sketch()
     art.block("#2b7fb8", 4, 34, 78, 47, 98)
     art.block("#2b7fb8", 4, 53, 78, 66, 98)
     art.block(HERO, 12, 28, 48, 72, 86)
@@ -60,13 +59,12 @@ def hero(size: int) -> Image.Image:
     art.block(ROUTE, 2, 73, 64, 97, 72)
     art.oval("#e8eef7", 6, 50, 42, 86)
     art.oval("#2b7fb8", 13, 57, 35, 79)
-    return art.sprite(size)
 
 
-@cache
-def monster(size: int, hunting: bool) -> Image.Image:
+@sprite
+def monster(art: Sketch, hunting: bool) -> None:
     """A horned blob. On the hunt it changes colour, frowns and bares its teeth."""
-    art, colour = Sketch(), HUNTING if hunting else WANDERING
+    colour = HUNTING if hunting else WANDERING
     art.shape("#f3ead7", 16, 44, 12, 8, 40, 28)
     art.shape("#f3ead7", 84, 44, 88, 8, 60, 28)
     art.oval(colour, 10, 20, 90, 90)
@@ -78,66 +76,54 @@ def monster(size: int, hunting: bool) -> Image.Image:
         art.shape(colour, 20, 33, 50, 50, 80, 33)
         art.block(NIGHT, 4, 32, 68, 68, 80)
         art.shape("#ffffff", 36, 68, 42, 79, 48, 68, 52, 68, 58, 79, 64, 68)
-    return art.sprite(size)
 
 
-@cache
-def alarm(size: int) -> Image.Image:
+@sprite
+def alarm(art: Sketch) -> None:
     """The exclamation mark beside a monster that is hunting."""
-    art = Sketch()
     art.oval(ROUTE, 0, 0, 100, 100)
     art.block(NIGHT, 4, 40, 14, 60, 58)
     art.block(NIGHT, 4, 40, 70, 60, 87)
-    return art.sprite(size)
 
 
-@cache
-def chest(size: int) -> Image.Image:
-    art = Sketch()
+@sprite
+def chest(art: Sketch) -> None:
     art.block("#f5b93c", 16, 4, 16, 96, 70)
     art.block("#f5b93c", 4, 4, 50, 96, 90)
     art.block("#a8602a", 8, 16, 25, 84, 46)
     art.block("#80451e", 2, 16, 56, 84, 81)
     art.block("#fff3c4", 4, 40, 40, 60, 68)
     art.oval(NIGHT, 46, 49, 54, 59)
-    return art.sprite(size)
 
 
-@cache
-def portal(size: int) -> Image.Image:
+@sprite
+def portal(art: Sketch) -> None:
     """Where dead monsters return."""
-    art = Sketch()
     art.ring("#5d5294", 10, 8, 8, 92, 92)
     art.oval("#5d5294", 34, 34, 66, 66)
-    return art.sprite(size)
 
 
-@cache
-def fairy(size: int) -> Image.Image:
-    art = Sketch()
+@sprite
+def fairy(art: Sketch) -> None:
     art.oval("#ffe08a40", 10, 10, 90, 90)
     art.shape("#ffffff", 50, 0, 60, 40, 100, 50, 60, 60, 50, 100, 40, 60, 0, 50, 40, 40)
-    return art.sprite(size)
 
 
-@cache
-def footprint(size: int) -> Image.Image:
-    art = Sketch()
+@sprite
+def footprint(art: Sketch) -> None:
     art.oval(ROUTE, 0, 0, 100, 100)
-    return art.sprite(size)
+
+
+@sprite
+def whole_heart(art: Sketch, colour: str) -> None:
+    art.oval(colour, 2, 8, 54, 60)
+    art.oval(colour, 46, 8, 98, 60)
+    art.shape(colour, 8, 51, 50, 96, 92, 51, 50, 30)
 
 
 @cache
 def heart(size: int, tenths: int) -> Image.Image:
     """A heart that is filled so far from the left."""
-
-    def whole(colour: str) -> Image.Image:
-        art = Sketch()
-        art.oval(colour, 2, 8, 54, 60)
-        art.oval(colour, 46, 8, 98, 60)
-        art.shape(colour, 8, 51, 50, 96, 92, 51, 50, 30)
-        return art.sprite(size)
-
-    sprite = whole("#3a3f55")
-    sprite.paste(whole(HEART).crop((0, 0, -(-size * tenths // 10), size)))
-    return sprite
+    picture = whole_heart(size, "#3a3f55").copy()
+    picture.paste(whole_heart(size, HEART).crop((0, 0, -(-size * tenths // 10), size)))
+    return picture
