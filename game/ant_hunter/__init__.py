@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from game.ant_hunter.rules import SIMULATED, advance
+from game.ant_hunter.rules import SIMULATED, advance, start
 from game.ant_hunter.state import Player, metrics_of, new_game
 from game.ant_hunter.trial import Keys as Keys
 from game.ant_hunter.trial import Trial as Trial
@@ -32,7 +32,8 @@ def play_batch(params: Mapping[str, Any], seeds: Any) -> Metrics:
     players = records(Player, len(seeds))
     for index, setting in enumerate(settings(params, len(seeds))):
         game = new_game(setting)
-        advance(game, seeds[index], setting.ticks, SIMULATED, SIMULATED)
+        start(game, seeds[index])
+        advance(game, setting.ticks, SIMULATED, SIMULATED)
         players[index] = game.player
     return metrics_of(players)
 

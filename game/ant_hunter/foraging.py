@@ -41,7 +41,7 @@ class Ant:
     arrived: int
 
 
-class Colony:
+class World:
     tick: int
     arrived: int
     moves: int
@@ -50,32 +50,28 @@ class Colony:
 
 
 @kernel
-def advance(
-    setting: Setting, colony: Colony, ants: Any, pheromones: Pheromones, seed: int, ticks: int
-) -> None:
+def advance(setting: Setting, world: World, ants: Any, pheromones: Pheromones, ticks: int) -> None:
     """Play `ticks` ticks, or until every ant has arrived."""
-    if colony.tick == 0:
-        seed_stream(colony.stream, seed, 0)
     for _ in range(ticks):
-        if colony.arrived == len(ants):
+        if world.arrived == len(ants):
             break
-        colony.tick += 1
+        world.tick += 1
         for index in range(len(ants)):
             if not ants[index].arrived:
-                forage(setting, colony, ants[index], pheromones)
+                forage(setting, world, ants[index], pheromones)
         fade(pheromones, setting.fade_per_tick)
 
 
 @kernel
-def forage(setting: Setting, colony: Colony, ant: Ant, pheromones: Pheromones) -> None:
+def forage(setting: Setting, world: World, ant: Ant, pheromones: Pheromones) -> None:
     """Move one square. An ant that reaches the goal leaves, and lays rays that point at it."""
-    direction = choose_direction(pheromones, node_of(pheromones, ant.body), colony.stream)
+    direction = choose_direction(pheromones, node_of(pheromones, ant.body), world.stream)
     walk(ant.body, direction, 1.0, setting.grid_size)
-    colony.moves += 1
-    if ant.body.x == colony.goal.x and ant.body.y == colony.goal.y:
+    world.moves += 1
+    if ant.body.x == world.goal.x and ant.body.y == world.goal.y:
         ant.arrived = True
-        colony.arrived += 1
-        lay_rays(pheromones, colony.goal, setting.trail_length, setting.trail_strength)
+        world.arrived += 1
+        lay_rays(pheromones, world.goal, setting.trail_length, setting.trail_strength)
 
 
 class Foraging:
@@ -89,23 +85,23 @@ class Foraging:
 
     def __init__(self, params: Mapping[str, Any], seed: int) -> None:
         self.setting = Setting(*VALUES.table(params).item())
-        (self.seed,) = seed_array([seed])
         size = self.setting.grid_size
         self.source, self.goal = (size // 4, size // 2), (3 * size // 4, size // 2)
         self.ants = records(Ant, self.setting.ants)
         self.ants["body"] = self.source
         self.pheromones = new_pheromones(size, 1)
-        self._colony = new_record(Colony)
-        self._colony["goal"] = self.goal
+        self._world = new_record(World)
+        self._world["goal"] = self.goal
+        seed_stream(self._world.stream, seed_array([seed])[0], 0)
 
     def advance(self, ticks: int = 1) -> None:
         """Play `ticks` ticks, or until the end."""
         ticks = int(max(min(ticks, self.setting.max_ticks - self.tick), 0))
-        advance(self.setting, self._colony, self.ants, self.pheromones, self.seed, ticks)
+        advance(self.setting, self._world, self.ants, self.pheromones, ticks)
 
     @property
     def tick(self) -> int:
-        return int(self._colony.tick)
+        return int(self._world.tick)
 
     @property
     def over(self) -> bool:
@@ -114,7 +110,7 @@ class Foraging:
     @property
     def score(self) -> dict[str, float]:
         """The metrics so far. At the end they are what `play` returns for this seed."""
-        arrived, moves = int(self._colony.arrived), int(self._colony.moves)
+        arrived, moves = int(self._world.arrived), int(self._world.moves)
         return {"arrived": float(arrived), "search_ticks": moves / self.setting.ants}
 
 

@@ -14,17 +14,15 @@ SIMULATED = -1  # In place of a direction: the simulated player chooses.
 
 
 @kernel
-def advance(game: Game, seed: int, ticks: int, move: int, shot: int) -> None:
-    """Play `ticks` ticks with the same two directions held. A new game first starts from `seed`."""
-    if not game.world.started:
-        start(game, seed)
+def advance(game: Game, ticks: int, move: int, shot: int) -> None:
+    """Play `ticks` ticks of a game that has started, with the same two directions held."""
     for _ in range(ticks):
         step(game, move, shot)
 
 
 @kernel
 def start(game: Game, seed: int) -> None:
-    game.world.started = True
+    """Set up a `new_game`."""
     seed_stream(game.world.placement, seed, 0)
     seed_stream(game.world.searching, seed, 1)
     seed_stream(game.world.walking, seed, 2)

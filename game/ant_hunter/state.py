@@ -46,7 +46,6 @@ class Controller:
 
 
 class World:
-    started: int
     tick: int
     lasers_flying: int
     placement: Stream
@@ -67,7 +66,7 @@ class Game(NamedTuple):
 
 
 def new_game(setting: Setting) -> Game:
-    """Room for one game; the first `rules.advance` sets it up."""
+    """Room for one game; `rules.start` sets it up."""
     return Game(
         setting,
         new_record(World),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from game.ant_hunter.compass import BY_SIGNS
-from game.ant_hunter.rules import SIMULATED, advance
+from game.ant_hunter.rules import SIMULATED, advance, start
 from game.ant_hunter.state import metrics_of, new_game
 from game.ant_hunter.values import settings
 from game.core.values import seed_array
@@ -35,6 +35,7 @@ class Trial:
 
     Attributes:
         setting: every value, by name, and `ticks` and `ticks_per_minute`.
+        player: the `state.Player` record.
         enemies: `state.Enemy` records, such as `enemies["body"]["x"]` and `enemies["state"]`.
         pheromones: the grid, with `strengths()` and `directions()`.
         minutes: the kills and deaths in each minute that has ended.
@@ -42,12 +43,12 @@ class Trial:
 
     def __init__(self, params: Mapping[str, Any], seed: int) -> None:
         (self.setting,) = settings(params)
-        (self.seed,) = seed_array([seed])
         self._game = new_game(self.setting)
+        self.player = self._game.player
         self.enemies = self._game.enemies
         self.pheromones = self._game.pheromones
         self.minutes: list[dict[str, int]] = []
-        advance(self._game, self.seed, 0, SIMULATED, SIMULATED)
+        start(self._game, seed_array([seed])[0])
 
     def advance(self, ticks: int = 1, keys: Keys | None = None) -> None:
         """Play `ticks` ticks, or until the end. Without `keys`, the simulated player plays."""
@@ -56,7 +57,7 @@ class Trial:
         end = min(self.tick + ticks, self.setting.ticks)
         while self.tick < end:
             stretch = min(end - self.tick, minute - self.tick % minute)
-            advance(self._game, self.seed, int(stretch), move, shot)
+            advance(self._game, int(stretch), move, shot)
             if self.tick % minute == 0:
                 self.minutes.append(self.this_minute)
 
@@ -80,11 +81,6 @@ class Trial:
     def score(self) -> dict[str, float]:
         """The metrics so far. At the end they are what `play` returns for this seed."""
         return {name: float(value) for name, value in metrics_of(self.player).items()}
-
-    @property
-    def player(self) -> Any:
-        """The `state.Player` record."""
-        return self._game.player
 
     @property
     def lasers(self) -> Any:

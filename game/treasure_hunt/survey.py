@@ -29,7 +29,7 @@ def survey(layout: Layout) -> Dungeon:
         treasure=cell_at(layout, layout.treasure),
         respawn=cell_at(layout, layout.respawn),
         offsets=ROW_STEP * floor.shape[1] + COLUMN_STEP,
-        moves=_legal_moves(floor).ravel(),
+        moves=_legal_moves(floor),
         cost=np.zeros(floor.size, np.int32),
         onward=np.zeros(floor.size, np.uint8),
         beeline=beeline.astype(np.int32).ravel(),
@@ -46,15 +46,11 @@ def cell_at(layout: Layout, position: Position) -> int:
 
 def _legal_moves(floor: NDArray[np.bool_]) -> NDArray[np.uint16]:
     """A move needs floor at both ends and, if it is diagonal, on both sides."""
-    height, width = floor.shape
-    around = np.pad(floor, 1)
-
-    def floor_at(down: int, right: int) -> NDArray[np.bool_]:
-        return around[1 + down : 1 + down + height, 1 + right : 1 + right + width]
-
-    moves = np.zeros(floor.shape, np.uint16)
+    cells, moves = floor.ravel(), np.zeros(floor.size, np.uint16)
     for direction, (down, right) in enumerate(zip(ROW_STEP, COLUMN_STEP, strict=True)):
-        legal = floor & floor_at(down, right) & floor_at(down, 0) & floor_at(0, right)
+        # A roll wraps round, but only into the border, which is wall.
+        in_row = cells & np.roll(cells, -right)
+        legal = in_row & np.roll(in_row, -down * floor.shape[1])
         moves |= legal * np.uint16(1 << direction)
     return moves
 
