@@ -1,12 +1,12 @@
 """Lines of text as pictures, in whichever installed font has the letters."""
 
-import importlib.util
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
 
+from matplotlib import font_manager, get_data_path
+from matplotlib.ft2font import FT2Font
 from PIL import Image, ImageDraw, ImageFont
 
 LINE = 20  # Pixels.
@@ -34,16 +34,11 @@ def _font(file: str) -> ImageFont.FreeTypeFont:
 @lru_cache(maxsize=256)
 def _file_for(letters: frozenset[str], bold: bool) -> str:
     """matplotlib's DejaVu Sans, unless another font has more of these letters."""
-    # Found without importing matplotlib, which would take longer than a short replay.
-    spec = importlib.util.find_spec("matplotlib")
-    assert spec
-    assert spec.origin
     name = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
-    usual = str(Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / name)
-    if not letters:
-        return usual
-    best, lacking = usual, letters
-    for file in _candidates(usual):
+    best = str(Path(get_data_path(), "fonts", "ttf", name))
+    if not (lacking := _missing(best, letters)):
+        return best
+    for file in sorted(font_manager.findSystemFonts(), key=lambda file: ("Sans" not in file, file)):
         with suppress(OSError, RuntimeError):  # A damaged font, or one of bitmaps alone.
             if len(missing := _missing(file, letters)) < len(lacking) and _font(file):
                 best, lacking = file, missing
@@ -54,16 +49,7 @@ def _file_for(letters: frozenset[str], bold: bool) -> str:
     return best
 
 
-def _candidates(first: str) -> Iterator[str]:
-    yield first
-    from matplotlib.font_manager import findSystemFonts
-
-    yield from sorted(findSystemFonts(), key=lambda file: ("Sans" not in file, file))
-
-
 def _missing(file: str, letters: frozenset[str]) -> frozenset[str]:
-    from matplotlib.ft2font import FT2Font
-
     font = FT2Font(file)
     if not font.get_char_index(ord("a")):
         return letters
