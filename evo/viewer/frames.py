@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw
 
 from evo.study.summary import values_text
 from evo.viewer.stage import Stage
@@ -53,14 +53,11 @@ class Framer:
                 rest = text_image(stage.setting.rest, room)
                 frame.paste(DIM, (left + self._width - room, top + MARGIN - 2), rest)
         status = getattr(stage.scene, "status", None) or values_text(stage.metrics)
-        frame.paste(
-            BRIGHT, (left, top + self._heading - LINE - 6), text_image(str(status), self._width)
-        )
+        below = top + self._heading
+        frame.paste(BRIGHT, (left, below - LINE - 6), text_image(str(status), self._width))
         picture = stage.picture()
-        if picture.width > self._width or picture.height > self._height:
-            picture = ImageOps.contain(picture, (self._width, self._height))
-        centred = left + (self._width - picture.width) // 2
-        frame.paste(picture, (centred, top + self._heading))
+        picture.thumbnail((self._width, self._height))
+        frame.paste(picture, (left + (self._width - picture.width) // 2, below))
 
 
 def _draw_banner(frame: Image.Image, banner: str) -> None:

@@ -36,13 +36,11 @@ class Cut:
 
     def remark(self) -> str:
         """What is left out, if anything is, and how to see it."""
+        if self.stop == self.end:
+            return ""
         return (
-            ""
-            if self.stop == self.end
-            else (
-                f"It shows seconds {self.start:g} to {self.stop:g}, and then the end. "
-                f"Choose another part with --start, or all with --speed {self.speed_for_all}."
-            )
+            f"It shows seconds {self.start:g} to {self.stop:g}, and then the end. "
+            f"Choose another part with --start, or all with --speed {self.speed_for_all}."
         )
 
 

@@ -5,7 +5,7 @@ import html
 import math
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -27,16 +27,6 @@ from evo.viewer.stage import Setting, Stage
 MOST_SETTINGS = 4
 SLOWEST, FASTEST = 0.01, 100_000
 
-SourceLike = Run | Path | str
-
-
-@dataclass(frozen=True)
-class Rehearsal:
-    """What playing a setting through, unseen, has shown."""
-
-    metrics: dict[str, float]
-    seconds: float
-
 
 class Replay:
     """Some settings on one seed. In a notebook it shows itself as a GIF.
@@ -53,11 +43,15 @@ class Replay:
         if speed is not None and not SLOWEST <= speed <= FASTEST:
             raise InputError(f"the speed runs from {SLOWEST} to {FASTEST}, got {speed:g}")
         self.settings, self.seed = settings, seed
-        rehearsals = {setting.label: _rehearse(setting, seed) for setting in settings}
-        self.metrics = {label: rehearsal.metrics for label, rehearsal in rehearsals.items()}
-        self.cut = Cut(start, max(each.seconds for each in rehearsals.values()), speed)
-        if not 0 <= start <= self.cut.end:
-            last = math.floor(self.cut.end)
+        self.metrics: dict[str, dict[str, float]] = {}
+        end = 0.0
+        for setting in settings:
+            stage = Stage(setting, seed)
+            end = max(end, stage.finish())
+            self.metrics[setting.label] = _checked_metrics(stage)
+        self.cut = Cut(start, end, speed)
+        if not 0 <= start <= end:
+            last = math.floor(end)
             raise InputError(f"the start must lie in the game, 0 to {last} seconds; got {start:g}")
 
     def stages(self) -> list[Stage]:
@@ -73,7 +67,13 @@ class Replay:
 
     def save(self, path: Path | str) -> Path:
         """Write the GIF, in place of any file of that name."""
-        file = gif_path(path)
+        file = Path(path).absolute()
+        if file.suffix.lower() != ".gif" or file.is_dir():
+            raise InputError(f"{path}: a replay is saved as a GIF; name a file such as replay.gif")
+        try:
+            file.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"{path}: its folder cannot be made: {error.strerror}") from None
         write_whole(file, self.gif)
         return file
 
@@ -87,9 +87,7 @@ class Replay:
     def __repr__(self) -> str:
         lines = [f"Seed {self.seed}"]
         for setting in self.settings:
-            lines.append(
-                f"{setting.label} ({rest}):" if (rest := setting.rest) else f"{setting.label}:"
-            )
+            lines.append(setting.label + (f" ({setting.rest}):" if setting.rest else ":"))
             lines.append(f"  {metrics_text(self.metrics[setting.label])}")
         return "\n".join(lines)
 
@@ -99,7 +97,7 @@ class Replay:
 
 
 def watch(
-    *sources: SourceLike,
+    *sources: Run | Path | str,
     seed: int | None = None,
     settings: Sequence[str] | str = (),
     at: Mapping[str, Any] | None = None,
@@ -135,18 +133,6 @@ def watch(
     return Replay(_distinct(chosen), operator.index(seed), start, speed)
 
 
-def gif_path(path: Path | str) -> Path:
-    """Where to save a GIF, with its folder made."""
-    file = Path(path).absolute()
-    if file.suffix.lower() != ".gif" or file.is_dir():
-        raise InputError(f"{path}: a replay is saved as a GIF; name a file such as replay.gif")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{path}: its folder cannot be made: {error.strerror}") from None
-    return file
-
-
 def metrics_text(metrics: Mapping[str, float]) -> str:
     """With every digit, so that they can be held against the log."""
     return ", ".join(f"{name} {str(value).removesuffix('.0')}" for name, value in metrics.items())
@@ -170,9 +156,9 @@ def _distinct(settings: Sequence[Setting]) -> list[Setting]:
     ]
 
 
-def _rehearse(setting: Setting, seed: int) -> Rehearsal:
-    stage = Stage(setting, seed)
-    seconds = stage.finish()
+def _checked_metrics(stage: Stage) -> dict[str, float]:
+    """What a batch scores for this finished stage's game. The scene must agree."""
+    setting, seed = stage.setting, stage.seed
     played = play_one_game(setting.game.config, setting.values, seed)["settings"]["default"]
     scored = {name: estimate["mean"] for name, estimate in played["metrics"].items()}
     shared = scored.keys() & (shown := stage.metrics).keys()
@@ -182,4 +168,4 @@ def _rehearse(setting: Setting, seed: int) -> Rehearsal:
             f"game scores {metrics_text(scored)}; let both use the same rules, and draw random "
             "numbers from the seed alone"
         )
-    return Rehearsal(scored, seconds)
+    return scored

@@ -7,10 +7,10 @@ import random
 from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from evo.adapters.functions import numbers_in
 from evo.adapters.game import Game
@@ -29,6 +29,7 @@ class Scene(Protocol):
     """What `open_scene(params, seed)` returns: one game, at its start.
 
     It may also have a `rate` in steps a second, a `status` line and a `legend` of colours.
+    One that was opened with `live=True` may have `controls` and a `log`.
     """
 
     over: bool
@@ -40,12 +41,8 @@ class Scene(Protocol):
     def draw(self) -> Any:
         """The game as it stands: a Pillow image, or bytes in an array [height, width, 3]."""
 
-
-class LiveScene(Scene, Protocol):
-    """What `open_scene(params, seed, live=True)` returns. It may have `controls` and a `log`."""
-
     def press(self, keys: Set[str]) -> None:
-        """Take the names of the keys that are down during the next steps."""
+        """Take the names of the keys that are down during the next steps. Live scenes only."""
 
 
 @dataclass(frozen=True)
@@ -68,11 +65,8 @@ class Stage:
 
     def __init__(self, setting: Setting, seed: int, live: bool = False) -> None:
         self.setting, self.seed, self.steps = setting, seed, 0
-        self._generators: Generators = (
-            random.Random(seed).getstate(),
-            np.random.RandomState(seed).get_state(),
-        )
-        with self._playing():
+        self._generators = random.Random(seed).getstate(), np.random.RandomState(seed).get_state()
+        with self._in_game():
             self.scene: Scene = _open_scene(setting, seed, live)
         self.rate: float = getattr(self.scene, "rate", DEFAULT_RATE)
         if not 0 < self.rate < math.inf:
@@ -89,8 +83,8 @@ class Stage:
         return {name: value for name, value in numbers.items() if math.isfinite(value)}
 
     def press(self, keys: Set[str]) -> None:
-        with self._playing():
-            cast(LiveScene, self.scene).press(keys)
+        with self._in_game():
+            self.scene.press(keys)
 
     def seek(self, seconds: float) -> None:
         """Play on until the game is this old, at its own speed."""
@@ -106,38 +100,29 @@ class Stage:
 
     def picture(self) -> Image.Image:
         """What the scene draws, at a size that suits a screen."""
-        with self._surroundings():
+        with self._in_game(keep_draws=False):  # Drawing must not change the game.
             picture = _as_image(self.scene.draw())
-        side = max(picture.size)
-        if side < SMALLEST_SIDE:
-            factor = 2 * SMALLEST_SIDE // side
-            size = picture.width * factor, picture.height * factor
-            return picture.resize(size, Image.Resampling.NEAREST)
-        if side > LARGEST_SIDE:
-            width, height = (max(each * LARGEST_SIDE // side, 1) for each in picture.size)
-            return picture.resize((width, height), Image.Resampling.BOX)
+        if (side := max(picture.size)) < SMALLEST_SIDE:
+            return ImageOps.scale(picture, 2 * SMALLEST_SIDE // side, Image.Resampling.NEAREST)
+        picture.thumbnail((LARGEST_SIDE, LARGEST_SIDE), Image.Resampling.BOX, reducing_gap=None)
         return picture
 
     def _advance(self, steps: int) -> None:
         if steps > 0 and not self.over:
-            with self._playing():
+            with self._in_game():
                 self.scene.advance(steps)
             self.steps += steps
 
     @contextmanager
-    def _playing(self) -> Iterator[None]:
-        """Only here do random draws count, so that drawing with them cannot change a game."""
-        with self._surroundings():
-            yield
-            self._generators = _generators()
-
-    @contextmanager
-    def _surroundings(self) -> Iterator[None]:
+    def _in_game(self, keep_draws: bool = True) -> Iterator[None]:
+        """Work in the config's folder, with this stage's states in the global generators."""
         outer = _generators()
         _set_generators(self._generators)
         try:
             with self.setting.game.in_folder():
                 yield
+            if keep_draws:
+                self._generators = _generators()
         finally:
             _set_generators(outer)
 
@@ -175,4 +160,4 @@ def _as_image(drawn: Any) -> Image.Image:
         raise InputError(
             f"draw() must return a Pillow image or a uint8 array [height, width, 3], got {kind}"
         )
-    return drawn if drawn.mode == "RGB" else drawn.convert("RGB")
+    return drawn.convert("RGB")  # Always a copy, so the scene keeps its own picture.
