@@ -15,11 +15,11 @@ from pathlib import Path
 
 import numpy as np
 
-from evo.viewer.csv_log import Logbook
+from evo.viewer.csv_log import CsvLog
 from evo.viewer.playing import play
 from evo.viewer.replays import watch
 from evo.viewer.sources import Origin
-from evo.viewer.window import Moment, open_window
+from evo.viewer.window import FrameInput, open_window
 
 FRAMES = 300
 STURDY = {"hero_health": 100_000, "time_limit": 100_000}
@@ -37,11 +37,13 @@ class Timed:
     def wait(self):
         if self.began:
             self.work.append(time.thread_time() - self._resumed)
-        moment = self._wait()
+        inputs = self._wait()
         self._resumed = time.thread_time()
         self.began.append(time.perf_counter())
         keys = frozenset({"dwas"[len(self.work) // 30 % 4], "up"})
-        return Moment(moment.seconds, keys, keys) if moment and len(self.work) < FRAMES else None
+        return (
+            FrameInput(inputs.seconds, keys, keys) if inputs and len(self.work) < FRAMES else None
+        )
 
 
 def live(name, game, values, folder):
@@ -49,7 +51,7 @@ def live(name, game, values, folder):
     log = folder / f"{name}.csv" if game == "ant_hunter" else None
     with open_window("set SDL_VIDEODRIVER=dummy") as window:
         timed = Timed(window)
-        play(setting, 1, timed, Logbook(log, {}))
+        play(setting, 1, timed, CsvLog(log, {}))
     rate = (len(timed.began) - 1) / (timed.began[-1] - timed.began[0])
     median, slow = np.percentile(timed.work, [50, 99]) * 1000
     print(f"{name:<36}{rate:>9.1f}{median:>16.1f}{slow:>12.1f}")

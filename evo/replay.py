@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def _replay(args: Namespace) -> None:
     from evo.cli.jobs import show, stdout_kept_clean
-    from evo.viewer.playback import screen
+    from evo.viewer.playback import play_back
     from evo.viewer.replays import watch
     from evo.viewer.window import open_window
 
@@ -48,7 +48,7 @@ def _replay(args: Namespace) -> None:
             text += f"\nSaved {args.out}\n{replay.cut.remark()}".rstrip()
         else:
             with open_window(otherwise="save a GIF with --out replay.gif") as window:
-                screen(replay, window)
+                play_back(replay, window)
     show(args, result, text)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from PIL import Image
 
-from evo.viewer.frames import BACKGROUND, BRIGHT, Framer
+from evo.viewer.frames import BACKGROUND, BRIGHT, Compositor
 from evo.viewer.gif import Gif
 from evo.viewer.gif_export import speed_note
 from evo.viewer.replays import watch
@@ -28,10 +28,10 @@ def readme_replay():
     """The ambush with a good setting, in few colours to keep the file small."""
     tuned = {"settings": {"Treasure Hunt": {"obstacle_radius": 20, "remapping_rate": 6}}}
     (stage,) = watch("ambush", changes=tuned, seed=7).stages()
-    framer, frames = Framer([stage]), []
+    compositor, frames = Compositor([stage]), []
     while not stage.over:
         stage.seek(len(frames) * README_SPEED * README_MS / 1000)
-        frames.append(framer.frame(speed_note(README_SPEED)))
+        frames.append(compositor.frame(speed_note(README_SPEED)))
     palette = _spread_palette(np.concatenate(frames[::20]).reshape(-1, 3))
     first, *rest = (frame.quantize(palette=palette, dither=0).convert("RGB") for frame in frames)
     gif = Gif(first, README_MS)
@@ -101,18 +101,18 @@ def _map_axes(right):
 def stills():
     radii = {f"radius {r}": {"obstacle_radius": r, "health_threshold": 201} for r in (25, 50)}
     zones = watch("paper", changes={"settings": radii}, seed=19, start=0.05)
-    Framer(zones.stages()).frame().save(HERE / "zones.png")
+    Compositor(zones.stages()).frame().save(HERE / "zones.png")
     _first_moment("ant_hunter", _is_a_skirmish).save(HERE / "ant-hunter.png")
     _first_moment("ant_hunter.foraging", _is_well_under_way).save(HERE / "foraging.png")
 
 
 def _first_moment(game, is_telling):
     (stage,) = watch(game, seed=1).stages()
-    framer, seconds = Framer([stage]), 0
+    compositor, seconds = Compositor([stage]), 0
     while not (is_telling(stage.scene) or stage.over):
         seconds += 0.05
         stage.seek(seconds)
-    return framer.frame()
+    return compositor.frame()
 
 
 def _is_a_skirmish(trial):

@@ -15,7 +15,7 @@ WIDEST = 1900  # Panels past this go on another row.
 SWATCH = 10
 
 
-class Framer:
+class Compositor:
     """Lays out these stages. Every frame has the size of the first."""
 
     def __init__(self, stages: Sequence[Stage]) -> None:

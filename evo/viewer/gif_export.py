@@ -4,18 +4,18 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from evo.viewer.frames import Framer
+from evo.viewer.frames import Compositor
 from evo.viewer.gif import Gif
 from evo.viewer.stage import Stage
 
 FRAME_MS, LAST_FRAME_MS = 50, 2500
 LONGEST = 30  # Seconds, before the last frame.
-MOST_HASTE = 8  # Any faster, and a game is a flicker; its opening shows more.
+MOST_SPEEDUP = 8  # Any faster, and a game is a flicker; its opening shows more.
 MOST_BYTES = 8_000_000
 
 
 @dataclass(frozen=True)
-class Cut:
+class Clip:
     """The GIF shows from second `start` to `stop` of a game that lasts until `end`."""
 
     start: float
@@ -28,7 +28,7 @@ class Cut:
 
     @property
     def speed(self) -> float:
-        return self.asked_speed or (self.speed_for_all if self.speed_for_all <= MOST_HASTE else 1)
+        return self.asked_speed or (self.speed_for_all if self.speed_for_all <= MOST_SPEEDUP else 1)
 
     @property
     def stop(self) -> float:
@@ -44,26 +44,28 @@ class Cut:
         )
 
 
-def encode_gif(stages: Sequence[Stage], cut: Cut) -> bytes:
-    """The cut, and then how the games end.
+def encode_gif(stages: Sequence[Stage], clip: Clip) -> bytes:
+    """The clip, and then how the games end.
 
     A frame is left out while the file is ahead of its share of `MOST_BYTES`.
     """
-    note, stride = speed_note(cut.speed), cut.speed * FRAME_MS / 1000
-    frames = round((cut.stop - cut.start) / stride)
-    framer = Framer(stages)
-    gif = Gif(framer.frame(note), FRAME_MS)
+    note, stride = speed_note(clip.speed), clip.speed * FRAME_MS / 1000
+    frames = round((clip.stop - clip.start) / stride)
+    compositor = Compositor(stages)
+    gif = Gif(compositor.frame(note), FRAME_MS)
     first = len(gif)
     for number in range(1, frames):
         if len(gif) - first > MOST_BYTES * number / frames:
             gif.hold(FRAME_MS)
             continue
         for stage in stages:
-            stage.seek(cut.start + number * stride)
-        gif.add(framer.frame(note), FRAME_MS)
+            stage.seek(clip.start + number * stride)
+        gif.add(compositor.frame(note), FRAME_MS)
     for stage in stages:
         stage.finish()
-    gif.add(framer.frame(note if cut.stop == cut.end else "skipped to the end"), LAST_FRAME_MS)
+    gif.add(
+        compositor.frame(note if clip.stop == clip.end else "skipped to the end"), LAST_FRAME_MS
+    )
     return gif.finish()
 
 

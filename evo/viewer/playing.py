@@ -3,35 +3,35 @@
 from dataclasses import replace
 
 from evo.viewer.csv_log import CsvLog
-from evo.viewer.frames import Framer
+from evo.viewer.frames import Compositor
 from evo.viewer.stage import Setting, Stage
-from evo.viewer.window import Moment, Window
+from evo.viewer.window import FrameInput, Window
 
 PAUSE, AGAIN = "p", "return"
 
 
-class Sitting:
+class LiveGame:
     """One live game. It waits for a key before it starts, and after a pause."""
 
     def __init__(self, setting: Setting, seed: int, waiting: bool) -> None:
         # No label: whoever takes part in a trial must not see which group they are in.
         self.stage = Stage(replace(setting, label=""), seed, live=True)
-        self.framer, self._waiting = Framer([self.stage]), waiting
+        self.compositor, self._waiting = Compositor([self.stage]), waiting
         self._seconds = 0.0
-        self._unheard: set[str] = set()  # Keys struck since the last step, which may be up again.
+        self._pending: set[str] = set()  # Keys pressed since the last step, which may be up again.
 
-    def go_on(self, moment: Moment) -> None:
-        if moment.struck:
-            self._waiting = PAUSE in moment.struck and not self._waiting
+    def update(self, inputs: FrameInput) -> None:
+        if inputs.pressed:
+            self._waiting = PAUSE in inputs.pressed and not self._waiting
         if self._waiting or self.stage.over:
             return
-        self._seconds += moment.seconds
-        self._unheard |= moment.struck
+        self._seconds += inputs.seconds
+        self._pending |= inputs.pressed
         steps = self.stage.steps
-        self.stage.press(moment.held | self._unheard)
+        self.stage.press(inputs.held | self._pending)
         self.stage.seek(self._seconds)
         if self.stage.steps > steps:
-            self._unheard.clear()
+            self._pending.clear()
 
     def show(self, window: Window) -> None:
         controls, banner = getattr(self.stage.scene, "controls", ""), ""
@@ -39,7 +39,7 @@ class Sitting:
             banner = "Enter: another game   Esc: leave"
         elif self._waiting:
             banner = f"Press a key to {'go on' if self._seconds else 'start'}"
-        window.show(self.framer.frame(f"{controls}   P: pause".strip(), banner))
+        window.show(self.compositor.frame(f"{controls}   P: pause".strip(), banner))
 
 
 def play(setting: Setting, seed: int, window: Window, csv_log: CsvLog) -> list[Stage]:
@@ -47,16 +47,16 @@ def play(setting: Setting, seed: int, window: Window, csv_log: CsvLog) -> list[S
 
     Where no one can see the window, one game starts at once, and its end is the end.
     """
-    sitting = Sitting(setting, seed, waiting=window.seen)
-    stages = [sitting.stage]
+    live = LiveGame(setting, seed, waiting=window.seen)
+    stages = [live.stage]
     with csv_log.keeping(stages):
         while True:
-            sitting.show(window)
-            if (sitting.stage.over and not window.seen) or (moment := window.wait()) is None:
+            live.show(window)
+            if (live.stage.over and not window.seen) or (inputs := window.wait()) is None:
                 return [stage for stage in stages if stage.steps]
-            if sitting.stage.over and AGAIN in moment.struck:
-                sitting = Sitting(setting, (seed + len(stages)) % 2**31, waiting=True)
-                stages.append(sitting.stage)
+            if live.stage.over and AGAIN in inputs.pressed:
+                live = LiveGame(setting, (seed + len(stages)) % 2**31, waiting=True)
+                stages.append(live.stage)
             else:
-                sitting.go_on(moment)
+                live.update(inputs)
             csv_log.update()

@@ -20,7 +20,7 @@ from evo.storage import Run
 from evo.storage.files import write_whole
 from evo.study.summary import values_text
 from evo.study.warm_start import WarmStart
-from evo.viewer.gif_export import Cut, encode_gif
+from evo.viewer.gif_export import Clip, encode_gif
 from evo.viewer.sources import Origin, choose
 from evo.viewer.stage import Setting, Stage
 
@@ -49,7 +49,7 @@ class Replay:
             stage = Stage(setting, seed)
             end = max(end, stage.finish())
             self.metrics[setting.label] = _checked_metrics(stage)
-        self.cut = Cut(start, end, speed)
+        self.cut = Clip(start, end, speed)
         if not 0 <= start <= end:
             last = math.floor(end)
             raise InputError(f"the start must lie in the game, 0 to {last} seconds; got {start:g}")

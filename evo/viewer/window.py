@@ -18,11 +18,11 @@ WASD_PLACES = {26: "w", 4: "a", 22: "s", 7: "d"}  # Scancodes, which hold on any
 
 
 @dataclass(frozen=True)
-class Moment:
+class FrameInput:
     """What has happened since the last frame. Keys go by pygame's names: `a`, `left`, `space`."""
 
     seconds: float
-    struck: frozenset[str]
+    pressed: frozenset[str]
     held: frozenset[str]
 
 
@@ -46,21 +46,21 @@ class Window:
         screen.blit(picture, place)
         pygame.display.flip()
 
-    def wait(self) -> Moment | None:
+    def wait(self) -> FrameInput | None:
         """Wait until the next frame is due. None once the user has left."""
-        pygame, struck = self._pygame, set()
+        pygame, pressed = self._pygame, set()
         seconds = self._sleep()
         for event in pygame.event.get():
             if event.type == pygame.QUIT:
                 return None
             if event.type == pygame.KEYDOWN:
-                struck.add(self._name(event))
+                pressed.add(self._name(event))
                 self._held.add(self._name(event))
             elif event.type == pygame.KEYUP:
                 self._held.discard(self._name(event))
-        if "escape" in struck:
+        if "escape" in pressed:
             return None
-        return Moment(seconds, frozenset(struck), frozenset(self._held))
+        return FrameInput(seconds, frozenset(pressed), frozenset(self._held))
 
     def _sleep(self) -> float:
         """The seconds since the last frame. Unlike pygame's clock, it makes up for waking late."""

@@ -4,19 +4,19 @@ Deaths are rare, so feedback alone learns slowly who is playing. A feed-forward 
 of encounters that the player wins gets there sooner, and the integral corrects its errors.
 """
 
-from game.ant_hunter.state import Game
+from game.ant_hunter.state import State
 from game.core.compiled import kernel
 
 
 @kernel
-def start_controller(game: Game) -> None:
+def start_controller(game: State) -> None:
     game.controller.trail_length = game.setting.trail_length
     game.controller.base_length = game.setting.trail_length
     game.controller.death_rate = game.setting.target_death_rate
 
 
 @kernel
-def adjust_trail_length(game: Game) -> None:
+def adjust_trail_length(game: State) -> None:
     """Once a second, lengthen new trails if the player dies too seldom, or shorten them."""
     setting, controller = game.setting, game.controller
     is_off = setting.integral_gain == setting.proportional_gain == setting.skill_gain == 0
@@ -36,11 +36,11 @@ def adjust_trail_length(game: Game) -> None:
 
 
 @kernel
-def share_won(game: Game) -> float:
+def share_won(game: State) -> float:
     """Kills over encounters, counting five more of each outcome so that it starts calmly at 1/2."""
     return (game.player.kills + 5) / (game.player.kills + game.player.deaths + 10)
 
 
 @kernel
-def allowed(game: Game, length: float) -> float:
+def allowed(game: State, length: float) -> float:
     return min(max(length, 0.0), game.setting.max_trail_length)

@@ -4,7 +4,7 @@ import math
 
 from game.ant_hunter.compass import Body, walk
 from game.ant_hunter.pheromones import choose_direction, lay_towards, node_of
-from game.ant_hunter.state import ATTACKING, DEAD, NO_NODE, PATH_NODES, SEARCHING, Enemy, Game
+from game.ant_hunter.state import ATTACKING, DEAD, NO_NODE, PATH_NODES, SEARCHING, Enemy, State
 from game.core.compiled import kernel
 from game.core.streams import below
 
@@ -12,20 +12,20 @@ SPAWN_TRIES = 16
 
 
 @kernel
-def place(game: Game, body: Body) -> None:
+def place(game: State, body: Body) -> None:
     """Move `body` to a random pixel."""
     body.x = below(game.world.placement, game.setting.arena_size)
     body.y = below(game.world.placement, game.setting.arena_size)
 
 
 @kernel
-def near_player(game: Game, enemy: Enemy, distance: float) -> bool:
+def near_player(game: State, enemy: Enemy, distance: float) -> bool:
     dx, dy = game.player.body.x - enemy.body.x, game.player.body.y - enemy.body.y
     return dx * dx + dy * dy < distance * distance
 
 
 @kernel
-def spawn(game: Game, enemy: Enemy) -> None:
+def spawn(game: State, enemy: Enemy) -> None:
     """Start `enemy` searching from a random place, clear of the player if there is room."""
     for _ in range(SPAWN_TRIES):
         place(game, enemy.body)
@@ -36,13 +36,13 @@ def spawn(game: Game, enemy: Enemy) -> None:
 
 
 @kernel
-def remove(game: Game, enemy: Enemy) -> None:
+def remove(game: State, enemy: Enemy) -> None:
     enemy.state = DEAD
     enemy.respawn_tick = game.world.tick + game.setting.respawn_delay * game.setting.tick_rate
 
 
 @kernel
-def search(game: Game, index: int, stride: float) -> None:
+def search(game: State, index: int, stride: float) -> None:
     """Note the node underfoot, then follow its trail or step at random."""
     enemy: Enemy = game.enemies[index]
     enemy.state = SEARCHING
@@ -53,7 +53,7 @@ def search(game: Game, index: int, stride: float) -> None:
 
 
 @kernel
-def remember(game: Game, index: int, node: int) -> None:
+def remember(game: State, index: int, node: int) -> None:
     """Add `node` to the enemy's path, unless the path already ends there."""
     enemy: Enemy = game.enemies[index]
     # Always write, and count only a new node: a branch here would often be mispredicted.
@@ -63,7 +63,7 @@ def remember(game: Game, index: int, node: int) -> None:
 
 
 @kernel
-def lay_path(game: Game, index: int) -> None:
+def lay_path(game: State, index: int) -> None:
     """Turn the end of the enemy's path into a trail that leads to it, and forget the path."""
     enemy: Enemy = game.enemies[index]
     remember(game, index, node_of(game.pheromones, enemy.body))
@@ -75,7 +75,7 @@ def lay_path(game: Game, index: int) -> None:
 
 
 @kernel
-def attack(game: Game, index: int, stride: float) -> None:
+def attack(game: State, index: int, stride: float) -> None:
     """Move straight at the player. An enemy that was searching first lays its path."""
     enemy: Enemy = game.enemies[index]
     if enemy.state == SEARCHING:

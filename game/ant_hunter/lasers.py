@@ -3,19 +3,19 @@
 from game.ant_hunter.compass import DX, DY, NOWHERE
 from game.ant_hunter.enemies import remove
 from game.ant_hunter.pheromones import lay_rays
-from game.ant_hunter.state import DEAD, MAX_LASERS, Enemy, Game, Laser
+from game.ant_hunter.state import DEAD, MAX_LASERS, Enemy, Laser, State
 from game.core.compiled import kernel
 
 NOBODY = -1
 
 
 @kernel
-def gun_ready(game: Game) -> bool:
+def gun_ready(game: State) -> bool:
     return game.world.tick >= game.player.ready_tick and game.world.lasers_flying < MAX_LASERS
 
 
 @kernel
-def fire(game: Game, direction: int) -> None:
+def fire(game: State, direction: int) -> None:
     """Send a laser from the player, if there is a direction and the gun is ready."""
     if direction == NOWHERE or not gun_ready(game):
         return
@@ -28,7 +28,7 @@ def fire(game: Game, direction: int) -> None:
 
 
 @kernel
-def move_lasers(game: Game) -> None:
+def move_lasers(game: State) -> None:
     """Fly each laser for a tick, and drop those that are spent."""
     flying = 0
     for index in range(game.world.lasers_flying):
@@ -39,7 +39,7 @@ def move_lasers(game: Game) -> None:
 
 
 @kernel
-def fly(game: Game, laser: Laser) -> bool:
+def fly(game: State, laser: Laser) -> bool:
     """Move `laser`, killing the first enemy in its way. Returns whether it flies on."""
     stride = min(game.setting.laser_speed / game.setting.tick_rate, laser.range_left)
     victim = first_in_the_way(game, laser, stride)
@@ -54,7 +54,7 @@ def fly(game: Game, laser: Laser) -> bool:
 
 
 @kernel
-def first_in_the_way(game: Game, laser: Laser, stride: float) -> int:
+def first_in_the_way(game: State, laser: Laser, stride: float) -> int:
     """The nearest enemy whose square the laser's next `stride` pixels cross, or NOBODY."""
     half = game.setting.enemy_size / 2
     along_x, along_y = DX[laser.direction], DY[laser.direction]
@@ -70,7 +70,7 @@ def first_in_the_way(game: Game, laser: Laser, stride: float) -> int:
 
 
 @kernel
-def kill(game: Game, enemy: Enemy) -> None:
+def kill(game: State, enemy: Enemy) -> None:
     game.player.kills += 1
     lay_rays(game.pheromones, enemy.body, game.controller.trail_length, game.setting.trail_strength)
     remove(game, enemy)

@@ -4,18 +4,18 @@ import math
 
 from game.ant_hunter.compass import EAST, NORTH, NOWHERE, SOUTH, WEST
 from game.ant_hunter.lasers import gun_ready
-from game.ant_hunter.state import ATTACKING, DEAD, Enemy, Game
+from game.ant_hunter.state import ATTACKING, DEAD, Enemy, State
 from game.core.compiled import kernel
 from game.core.streams import below, uniform
 
 
 @kernel
-def simulated_move(game: Game) -> int:
+def simulated_move(game: State) -> int:
     return below(game.world.walking, 8)
 
 
 @kernel
-def simulated_shot(game: Game) -> int:
+def simulated_shot(game: State) -> int:
     """Where to fire, or NOWHERE. A fumbled shot goes one of the three wrong ways."""
     if not gun_ready(game):
         return NOWHERE
@@ -26,7 +26,7 @@ def simulated_shot(game: Game) -> int:
 
 
 @kernel
-def line_of_fire(game: Game) -> int:
+def line_of_fire(game: State) -> int:
     """The way to the nearest enemy that is in line with the player's row or column."""
     direction, nearest = NOWHERE, math.inf
     for index in range(len(game.enemies)):
@@ -47,7 +47,7 @@ def along_longer_axis(dx: float, dy: float) -> int:
 
 
 @kernel
-def accuracy(game: Game) -> float:
+def accuracy(game: State) -> float:
     """The chance of firing the right way: skill, less a share for each attacker after the first."""
     attackers = 0
     for index in range(len(game.enemies)):

@@ -6,7 +6,7 @@ from game.ant_hunter.enemies import attack, near_player, place, remove, search, 
 from game.ant_hunter.lasers import fire, move_lasers
 from game.ant_hunter.pheromones import fade, wipe
 from game.ant_hunter.players import simulated_move, simulated_shot
-from game.ant_hunter.state import DEAD, Enemy, Game
+from game.ant_hunter.state import DEAD, Enemy, State
 from game.core.compiled import kernel
 from game.core.streams import seed_stream
 
@@ -14,14 +14,14 @@ SIMULATED = -1  # In place of a direction: the simulated player chooses.
 
 
 @kernel
-def advance(game: Game, ticks: int, move: int, shot: int) -> None:
+def advance(game: State, ticks: int, move: int, shot: int) -> None:
     """Play `ticks` ticks of a game that has started, with the same two directions held."""
     for _ in range(ticks):
         step(game, move, shot)
 
 
 @kernel
-def start(game: Game, seed: int) -> None:
+def start(game: State, seed: int) -> None:
     """Set up a `new_game`."""
     seed_stream(game.world.placement, seed, 0)
     seed_stream(game.world.searching, seed, 1)
@@ -34,7 +34,7 @@ def start(game: Game, seed: int) -> None:
 
 
 @kernel
-def step(game: Game, move: int, shot: int) -> None:
+def step(game: State, move: int, shot: int) -> None:
     setting = game.setting
     game.world.tick += 1
     if move == SIMULATED:
@@ -48,7 +48,7 @@ def step(game: Game, move: int, shot: int) -> None:
 
 
 @kernel
-def move_enemies(game: Game) -> None:
+def move_enemies(game: State) -> None:
     stride = game.setting.enemy_speed / game.setting.tick_rate
     for index in range(len(game.enemies)):
         enemy: Enemy = game.enemies[index]
@@ -65,13 +65,13 @@ def move_enemies(game: Game) -> None:
 
 
 @kernel
-def touches_player(game: Game, enemy: Enemy) -> bool:
+def touches_player(game: State, enemy: Enemy) -> bool:
     dx, dy = game.player.body.x - enemy.body.x, game.player.body.y - enemy.body.y
     return max(abs(dx), abs(dy)) < (game.setting.player_size + game.setting.enemy_size) / 2
 
 
 @kernel
-def kill_player(game: Game, enemy: Enemy) -> None:
+def kill_player(game: State, enemy: Enemy) -> None:
     """The enemy dies too, but is not a kill and lays nothing."""
     game.player.deaths += 1
     wipe(game.pheromones)

@@ -54,7 +54,7 @@ class World:
     aiming: Stream
 
 
-class Game(NamedTuple):
+class State(NamedTuple):
     setting: Setting
     world: World
     player: Player
@@ -65,9 +65,9 @@ class Game(NamedTuple):
     lasers: Any  # Laser[MAX_LASERS], those in flight first.
 
 
-def new_game(setting: Setting) -> Game:
+def new_game(setting: Setting) -> State:
     """Room for one game; `rules.start` sets it up."""
-    return Game(
+    return State(
         setting,
         new_record(World),
         new_record(Player),

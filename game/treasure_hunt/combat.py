@@ -2,13 +2,13 @@
 
 from game.core.compiled import kernel
 from game.core.streams import below, uniform
-from game.treasure_hunt.state import NOBODY, Game
+from game.treasure_hunt.state import NOBODY, State
 
 FIGHT_TICKS = 10
 
 
 @kernel
-def fight(game: Game, number: int, hero_attacks: bool) -> None:
+def fight(game: State, number: int, hero_attacks: bool) -> None:
     """One exchange with monster `number`: the defender, if still alive, strikes back."""
     hero, monster = game.hero, game.monsters[number]
     for hero_strikes in (hero_attacks, not hero_attacks):
@@ -24,7 +24,7 @@ def fight(game: Game, number: int, hero_attacks: bool) -> None:
 
 
 @kernel
-def blow(game: Game, sides: int) -> int:
+def blow(game: State, sides: int) -> int:
     """A roll of the die, doubled by a critical hit."""
     damage = 1 + below(game.world.combat, sides)
     return 2 * damage if uniform(game.world.combat) < game.setting.critical_chance else damage

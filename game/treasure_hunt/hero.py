@@ -6,7 +6,7 @@ from game.treasure_hunt.clock import schedule
 from game.treasure_hunt.combat import FIGHT_TICKS, fight
 from game.treasure_hunt.grid import STILL, allowed, neighbour, shift, step_ticks
 from game.treasure_hunt.monsters import RESPAWN_TICKS
-from game.treasure_hunt.state import DETOUR, DIRECT, NO_ROUTE, NOBODY, Game
+from game.treasure_hunt.state import DETOUR, DIRECT, NO_ROUTE, NOBODY, State
 from game.treasure_hunt.values import IGNORE
 
 PLAN_TICKS, GUARD_TICKS = 20, 5
@@ -14,7 +14,7 @@ BY_PLAN = -1  # The steering of a hero that no one steers.
 
 
 @kernel
-def hero_turn(game: Game, now: int, steering: int) -> int:
+def hero_turn(game: State, now: int, steering: int) -> int:
     """Play the hero's turn, and return the ticks that it takes.
 
     `steering` is BY_PLAN, or else the direction (or STILL) that a person asks for.
@@ -43,7 +43,7 @@ def hero_turn(game: Game, now: int, steering: int) -> int:
 
 
 @kernel
-def plan(game: Game) -> int:
+def plan(game: State) -> int:
     """Remap: find the cheapest route to the treasure, and return its kind."""
     dungeon, search, cell = game.dungeon, game.search, game.hero.place.cell
     if game.hero.health >= game.setting.health_threshold:
@@ -57,7 +57,7 @@ def plan(game: Game) -> int:
 
 
 @kernel
-def block_zones(game: Game) -> None:
+def block_zones(game: State) -> None:
     """Make each live monster a pseudo-obstacle."""
     pathfinding.forget(game.search)
     for monster in game.monsters:
@@ -67,7 +67,7 @@ def block_zones(game: Game) -> None:
 
 
 @kernel
-def route_step(game: Game) -> int:
+def route_step(game: State) -> int:
     """The direction in which the route goes on, or STILL if there is none."""
     hero = game.hero
     if hero.route == DIRECT:
@@ -76,7 +76,7 @@ def route_step(game: Game) -> int:
 
 
 @kernel
-def monster_beside(game: Game, cell: int) -> int:
+def monster_beside(game: State, cell: int) -> int:
     """The lowest-numbered live monster in the eight cells around, or NOBODY."""
     number = NOBODY
     for direction in range(8):

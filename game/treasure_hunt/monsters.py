@@ -8,7 +8,7 @@ from game.core.compiled import kernel
 from game.core.streams import below, bits
 from game.treasure_hunt.combat import FIGHT_TICKS, fight
 from game.treasure_hunt.grid import BY_SIGNS, STILL, allowed, neighbour, put, shift, step_ticks
-from game.treasure_hunt.state import NOBODY, Game
+from game.treasure_hunt.state import NOBODY, State
 
 RESPAWN_TICKS = 200
 IDLE_TICKS = 10
@@ -17,7 +17,7 @@ BESIDE = 2  # The squared distance to a diagonal neighbour.
 
 
 @kernel
-def place_monsters(game: Game) -> None:
+def place_monsters(game: State) -> None:
     """Deal the monsters round the sections that still have a free cell."""
     starts = game.dungeon.section_starts
     number = rounds = 0
@@ -34,21 +34,21 @@ def place_monsters(game: Game) -> None:
 
 
 @kernel
-def remove_monsters(game: Game) -> None:
+def remove_monsters(game: State) -> None:
     """Leave `occupant` empty for the next game, without sweeping the whole map."""
     for monster in game.monsters:
         game.occupant[monster.place.cell] = NOBODY
 
 
 @kernel
-def spawn(game: Game, number: int, cell: int) -> None:
+def spawn(game: State, number: int, cell: int) -> None:
     put(game.dungeon, game.monsters[number].place, cell)
     game.monsters[number].health = game.setting.enemy_health
     game.occupant[cell] = number
 
 
 @kernel
-def monster_turn(game: Game, number: int) -> int:
+def monster_turn(game: State, number: int) -> int:
     """Play the turn of monster `number`, and return the ticks until its next."""
     monster, hero = game.monsters[number], game.hero
     if monster.health <= 0:
@@ -79,7 +79,7 @@ def out_of_range(blood_seeker_distance: float) -> int:
 
 
 @kernel
-def wander(game: Game, cell: int) -> int:
+def wander(game: State, cell: int) -> int:
     """Random Mode: the first possible move of eight drawn, three bits each."""
     draws = int(np.int64(bits(game.world.movement)))
     for _ in range(DRAWS):
@@ -90,7 +90,7 @@ def wander(game: Game, cell: int) -> int:
 
 
 @kernel
-def seek_blood(game: Game, cell: int, rows: int, columns: int) -> int:
+def seek_blood(game: State, cell: int, rows: int, columns: int) -> int:
     """Blood Seeker Mode: on each axis, step closer if a draw beats the relative distance."""
     scale = 2**32 / game.setting.blood_seeker_distance  # One draw makes two 32-bit numbers.
     relative_rows, relative_columns = int(abs(rows) * scale), int(abs(columns) * scale)
@@ -105,6 +105,6 @@ def seek_blood(game: Game, cell: int, rows: int, columns: int) -> int:
 
 
 @kernel
-def is_free(game: Game, cell: int, direction: int) -> bool:
+def is_free(game: State, cell: int, direction: int) -> bool:
     vacant: bool = game.occupant[neighbour(game.dungeon, cell, direction)] == NOBODY
     return allowed(game.dungeon, cell, direction) & vacant

@@ -27,7 +27,7 @@ class Entry:
     below: np.int32  # The entry that came before it in its bucket, or END.
 
 
-class Search(NamedTuple):
+class AStar(NamedTuple):
     """One thread's working memory.
 
     `reached` holds `zero` plus each cell's cost from the origin, or less than `zero` if the cell
@@ -41,8 +41,8 @@ class Search(NamedTuple):
     route: Any  # uint8[cells]: the directions of the last route found.
 
 
-def new_search(cells: int) -> Search:
-    return Search(
+def new_search(cells: int) -> AStar:
+    return AStar(
         np.zeros(1, np.int64),
         np.zeros(cells, np.int64),
         np.zeros(BUCKETS, np.int32),
@@ -52,13 +52,13 @@ def new_search(cells: int) -> Search:
 
 
 @kernel
-def forget(search: Search) -> None:
+def forget(search: AStar) -> None:
     """Make every cell unreached and unblocked."""
     search.zero[0] -= EPOCH
 
 
 @kernel
-def block_zone(dungeon: Dungeon, search: Search, row: int, column: int, radius: int) -> None:
+def block_zone(dungeon: Dungeon, search: AStar, row: int, column: int, radius: int) -> None:
     """Block the cells with dr² + dc² <= radius around (row, column)."""
     blocked = search.zero[0] - 1
     reach = int(math.sqrt(radius))
@@ -73,12 +73,12 @@ def block_zone(dungeon: Dungeon, search: Search, row: int, column: int, radius: 
 
 
 @kernel
-def is_blocked(search: Search, cell: int) -> bool:
+def is_blocked(search: AStar, cell: int) -> bool:
     return bool(search.reached[cell] < search.zero[0])
 
 
 @kernel
-def way_is_clear(dungeon: Dungeon, search: Search, cell: int) -> bool:
+def way_is_clear(dungeon: Dungeon, search: AStar, cell: int) -> bool:
     """Whether the walls-only route from `cell` misses every zone."""
     while cell != dungeon.treasure:
         cell = neighbour(dungeon, cell, dungeon.onward[cell])
@@ -88,7 +88,7 @@ def way_is_clear(dungeon: Dungeon, search: Search, cell: int) -> bool:
 
 
 @kernel
-def find_route(dungeon: Dungeon, search: Search, origin: int) -> int:
+def find_route(dungeon: Dungeon, search: AStar, origin: int) -> int:
     """Put the route that the rules pick in `search.route`; return its length, or NOT_FOUND."""
     if is_blocked(search, dungeon.treasure):
         return NOT_FOUND
@@ -97,7 +97,7 @@ def find_route(dungeon: Dungeon, search: Search, origin: int) -> int:
 
 
 @kernel
-def a_star(dungeon: Dungeon, search: Search, origin: int, goal: int) -> int:
+def a_star(dungeon: Dungeon, search: AStar, origin: int, goal: int) -> int:
     """The cheapest cost to `goal`, or NOT_FOUND. `dungeon.cost` is the heuristic."""
     zero, reached, tops, entries = search.zero[0], search.reached, search.tops, search.entries
     for bucket in range(BUCKETS):
@@ -133,7 +133,7 @@ def a_star(dungeon: Dungeon, search: Search, origin: int, goal: int) -> int:
 
 
 @kernel
-def trace_route(dungeon: Dungeon, search: Search, origin: int, cost: int) -> int:
+def trace_route(dungeon: Dungeon, search: AStar, origin: int, cost: int) -> int:
     """Of the routes that cost `cost`, find the first in tie-break order; return its length.
 
     This goes depth first, blocking each cell that it enters and backing out of dead ends.
@@ -155,7 +155,7 @@ def trace_route(dungeon: Dungeon, search: Search, origin: int, cost: int) -> int
 
 
 @kernel
-def best_step(dungeon: Dungeon, search: Search, cell: int, spent: int, cost: int) -> int:
+def best_step(dungeon: Dungeon, search: AStar, cell: int, spent: int, cost: int) -> int:
     """Of the steps that may lie on a route of `cost`, the one that ends nearest the treasure.
 
     Direction order breaks ties. STILL if there is none.

@@ -8,7 +8,7 @@ from game.treasure_hunt.clock import HERO, next_turn, schedule, start_clock
 from game.treasure_hunt.grid import Dungeon, put
 from game.treasure_hunt.hero import hero_turn
 from game.treasure_hunt.monsters import monster_turn, out_of_range, place_monsters, remove_monsters
-from game.treasure_hunt.state import NO_ROUTE, Game, Memory
+from game.treasure_hunt.state import NO_ROUTE, Memory, State
 
 
 @kernel
@@ -30,7 +30,7 @@ def play_games(
     for index in range(len(seeds)):
         setting = settings[index]
         monsters = memory.monsters[: setting.enemies]
-        game = Game(dungeon, setting, world, world.hero, monsters, occupant, clock, search)
+        game = State(dungeon, setting, world, world.hero, monsters, occupant, clock, search)
         if not world.playing:
             start(game, seeds[index])
         while world.playing and next_turn(clock)[1] < pause:
@@ -41,7 +41,7 @@ def play_games(
 
 
 @kernel
-def start(game: Game, seed: int) -> None:
+def start(game: State, seed: int) -> None:
     """Set up a game. No monster may be left on the map from the last."""
     world, hero, score = game.world, game.hero, game.world.score
     seed_stream(world.placement, seed, 0)
@@ -58,7 +58,7 @@ def start(game: Game, seed: int) -> None:
 
 
 @kernel
-def take_turn(game: Game, steering: int) -> None:
+def take_turn(game: State, steering: int) -> None:
     """Let the next actor act, unless time is up, and see whether that ends the game."""
     world, hero = game.world, game.hero
     actor, now = next_turn(game.clock)

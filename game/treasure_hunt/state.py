@@ -8,11 +8,11 @@ from game.core.records import records
 from game.core.streams import Stream
 from game.treasure_hunt.clock import new_clock
 from game.treasure_hunt.grid import Dungeon, Place
-from game.treasure_hunt.pathfinding import Search, new_search
+from game.treasure_hunt.pathfinding import AStar, new_search
 from game.treasure_hunt.values import Setting
 
 NOBODY = 2**15 - 1  # Higher than any monster's number.
-NO_ROUTE, DIRECT, DETOUR = range(3)  # None; `Dungeon.onward`; `Search.route`.
+NO_ROUTE, DIRECT, DETOUR = range(3)  # None; `Dungeon.onward`; `AStar.route`.
 
 
 class Hero:
@@ -55,10 +55,10 @@ class Memory(NamedTuple):
     monsters: Any  # Monster[most enemies]
     occupant: Any  # int16[cells]: the number of the live monster on each, or NOBODY.
     clock: Any
-    search: Search
+    search: AStar
 
 
-class Game(NamedTuple):
+class State(NamedTuple):
     """A map, a setting and that memory, as the rules see them."""
 
     dungeon: Dungeon
@@ -68,7 +68,7 @@ class Game(NamedTuple):
     monsters: Any
     occupant: Any
     clock: Any
-    search: Search
+    search: AStar
 
 
 def new_memory(dungeon: Dungeon, enemies: int) -> Memory:

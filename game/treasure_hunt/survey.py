@@ -9,7 +9,7 @@ from game.core.compiled import kernel
 from game.treasure_hunt.grid import COLUMN_STEP, ROW_STEP, Dungeon
 from game.treasure_hunt.layout import SECTION_COLUMNS, SECTION_ROWS, Layout
 from game.treasure_hunt.maps import Position
-from game.treasure_hunt.pathfinding import EPOCH, Search, a_star, best_step, forget, new_search
+from game.treasure_hunt.pathfinding import EPOCH, AStar, a_star, best_step, forget, new_search
 
 UNREACHABLE = EPOCH  # The cost of a cell from which no route leads to the treasure.
 
@@ -56,7 +56,7 @@ def _legal_moves(floor: NDArray[np.bool_]) -> NDArray[np.uint16]:
 
 
 @kernel
-def _chart_routes(dungeon: Dungeon, search: Search) -> None:
+def _chart_routes(dungeon: Dungeon, search: AStar) -> None:
     """Fill in `cost` and `onward`. While `cost` is all zero, A* is Dijkstra's algorithm."""
     forget(search)
     a_star(dungeon, search, dungeon.treasure, -1)

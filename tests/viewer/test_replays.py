@@ -14,7 +14,7 @@ from PIL import Image, ImageSequence
 
 import evo
 from evo.viewer import gif_export, stage
-from evo.viewer.frames import Framer
+from evo.viewer.frames import Compositor
 from evo.viewer.replays import watch
 
 QUICK = ["--speed", 1000, "--out", "out.gif"]
@@ -59,7 +59,7 @@ def test_settings_stand_side_by_side(run):
     alone, both = watch(run), watch(run, settings=["best", "default"], speed=1000)
     assert both.metrics["best"] == alone.metrics["best"]
     assert both.settings[1].values["remapping_rate"] == 50
-    assert frames_of(both.gif)[0][0].width > 1.9 * Framer(alone.stages()).size[0]
+    assert frames_of(both.gif)[0][0].width > 1.9 * Compositor(alone.stages()).size[0]
     assert list(watch(run, "run").metrics) == ["run: best (1)", "run: best (2)"]
 
 
