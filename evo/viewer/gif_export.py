@@ -63,9 +63,8 @@ def encode_gif(stages: Sequence[Stage], clip: Clip) -> bytes:
         gif.add(compositor.frame(note), FRAME_MS)
     for stage in stages:
         stage.finish()
-    gif.add(
-        compositor.frame(note if clip.stop == clip.end else "skipped to the end"), LAST_FRAME_MS
-    )
+    last_note = note if clip.stop == clip.end else "skipped to the end"
+    gif.add(compositor.frame(last_note), LAST_FRAME_MS)
     return gif.finish()
 
 

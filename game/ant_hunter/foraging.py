@@ -50,6 +50,11 @@ class World:
 
 
 @kernel
+def start(world: World, seed: int) -> None:
+    seed_stream(world.stream, seed, 0)
+
+
+@kernel
 def advance(setting: Setting, world: World, ants: Any, pheromones: Pheromones, ticks: int) -> None:
     """Play `ticks` ticks, or until every ant has arrived."""
     for _ in range(ticks):
@@ -92,7 +97,7 @@ class Foraging:
         self.pheromones = new_pheromones(size, 1)
         self._world = new_record(World)
         self._world["goal"] = self.goal
-        seed_stream(self._world.stream, seed_array([seed])[0], 0)
+        start(self._world, seed_array([seed])[0])
 
     def advance(self, ticks: int = 1) -> None:
         """Play `ticks` ticks, or until the end."""

@@ -44,7 +44,7 @@ class Trial:
     def __init__(self, params: Mapping[str, Any], seed: int) -> None:
         (self.setting,) = settings(params)
         self._game = new_game(self.setting)
-        self.player = self._game.player
+        self.player: Any = self._game.player
         self.enemies = self._game.enemies
         self.pheromones = self._game.pheromones
         self.minutes: list[dict[str, int]] = []
