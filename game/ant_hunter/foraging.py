@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from game.ant_hunter.batch import Metrics
 from game.ant_hunter.compass import Body, walk
 from game.ant_hunter.pheromones import (
     MAX_STRENGTH,
@@ -19,30 +18,22 @@ from game.ant_hunter.pheromones import (
 from game.core.compiled import kernel
 from game.core.records import new_record, records
 from game.core.streams import Stream, seed_stream
-from game.core.values import Number, Values, seed_array
-
-VALUES = Values(
-    {
-        "grid_size": Number(40, 4, 1000),
-        "ants": Number(100, 1, 10_000),
-        "max_ticks": Number(3000, 1, 100_000),
-        "trail_length": Number(8, 0, 1000),
-        "trail_strength": Number(9.0, 0, MAX_STRENGTH),
-        "fade_per_tick": Number(0.1, 0, MAX_STRENGTH),
-    }
-)
-DEFAULTS = VALUES.defaults
-METRICS = ("arrived", "search_ticks")
-RELEASES_GIL = True
+from game.core.values import Metrics, Values, number, seed_array
 
 
 class Setting(NamedTuple):
-    grid_size: int
-    ants: int
-    max_ticks: int
-    trail_length: int
-    trail_strength: float
-    fade_per_tick: float
+    grid_size: int = number(40, 4, 1000)
+    ants: int = number(100, 1, 10_000)
+    max_ticks: int = number(3000, 1, 100_000)
+    trail_length: int = number(8, 0, 1000)
+    trail_strength: float = number(9.0, 0, MAX_STRENGTH)
+    fade_per_tick: float = number(0.1, 0, MAX_STRENGTH)
+
+
+VALUES = Values(Setting._field_defaults)
+DEFAULTS = VALUES.defaults
+METRICS = ("arrived", "search_ticks")
+RELEASES_GIL = True
 
 
 class Ant:
@@ -50,7 +41,7 @@ class Ant:
     arrived: int
 
 
-class Colony:
+class World:
     tick: int
     arrived: int
     moves: int
@@ -59,32 +50,33 @@ class Colony:
 
 
 @kernel
-def advance(
-    setting: Setting, colony: Colony, ants: Any, pheromones: Pheromones, seed: int, ticks: int
-) -> None:
+def start(world: World, seed: int) -> None:
+    seed_stream(world.stream, seed, 0)
+
+
+@kernel
+def advance(setting: Setting, world: World, ants: Any, pheromones: Pheromones, ticks: int) -> None:
     """Play `ticks` ticks, or until every ant has arrived."""
-    if colony.tick == 0:
-        seed_stream(colony.stream, seed, 0)
     for _ in range(ticks):
-        if colony.arrived == len(ants):
+        if world.arrived == len(ants):
             break
-        colony.tick += 1
+        world.tick += 1
         for index in range(len(ants)):
             if not ants[index].arrived:
-                forage(setting, colony, ants[index], pheromones)
+                forage(setting, world, ants[index], pheromones)
         fade(pheromones, setting.fade_per_tick)
 
 
 @kernel
-def forage(setting: Setting, colony: Colony, ant: Ant, pheromones: Pheromones) -> None:
+def forage(setting: Setting, world: World, ant: Ant, pheromones: Pheromones) -> None:
     """Move one square. An ant that reaches the goal leaves, and lays rays that point at it."""
-    direction = choose_direction(pheromones, node_of(pheromones, ant.body), colony.stream)
+    direction = choose_direction(pheromones, node_of(pheromones, ant.body), world.stream)
     walk(ant.body, direction, 1.0, setting.grid_size)
-    colony.moves += 1
-    if ant.body.x == colony.goal.x and ant.body.y == colony.goal.y:
+    world.moves += 1
+    if ant.body.x == world.goal.x and ant.body.y == world.goal.y:
         ant.arrived = True
-        colony.arrived += 1
-        lay_rays(pheromones, colony.goal, setting.trail_length, setting.trail_strength)
+        world.arrived += 1
+        lay_rays(pheromones, world.goal, setting.trail_length, setting.trail_strength)
 
 
 class Foraging:
@@ -97,24 +89,24 @@ class Foraging:
     """
 
     def __init__(self, params: Mapping[str, Any], seed: int) -> None:
-        self.setting = Setting(*VALUES.table(params)[list(Setting._fields)].item())
-        (self.seed,) = seed_array([seed])
+        self.setting = Setting(*VALUES.table(params).item())
         size = self.setting.grid_size
         self.source, self.goal = (size // 4, size // 2), (3 * size // 4, size // 2)
         self.ants = records(Ant, self.setting.ants)
         self.ants["body"] = self.source
         self.pheromones = new_pheromones(size, 1)
-        self._colony = new_record(Colony)
-        self._colony["goal"] = self.goal
+        self._world = new_record(World)
+        self._world["goal"] = self.goal
+        start(self._world, seed_array([seed])[0])
 
     def advance(self, ticks: int = 1) -> None:
         """Play `ticks` ticks, or until the end."""
         ticks = int(max(min(ticks, self.setting.max_ticks - self.tick), 0))
-        advance(self.setting, self._colony, self.ants, self.pheromones, self.seed, ticks)
+        advance(self.setting, self._world, self.ants, self.pheromones, ticks)
 
     @property
     def tick(self) -> int:
-        return int(self._colony.tick)
+        return int(self._world.tick)
 
     @property
     def over(self) -> bool:
@@ -123,7 +115,7 @@ class Foraging:
     @property
     def score(self) -> dict[str, float]:
         """The metrics so far. At the end they are what `play` returns for this seed."""
-        arrived, moves = int(self._colony.arrived), int(self._colony.moves)
+        arrived, moves = int(self._world.arrived), int(self._world.moves)
         return {"arrived": float(arrived), "search_ticks": moves / self.setting.ants}
 
 

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+Metrics = dict[str, NDArray[Any]]  # What `play_batch` returns: by name, a number for each seed.
+
 
 class Number(NamedTuple):
     """A value from `low` to `high`, both included. It is whole if its default is an `int`."""
@@ -59,6 +61,16 @@ class Choice(NamedTuple):
             wrong = _each(given)[found.index(None)]
             raise ValueError(f"{name}: must be one of {', '.join(self.words)}, not {wrong!r}")
         return found if isinstance(given, np.ndarray) else found[0]
+
+
+def number(default: float, low: float, high: float) -> Any:
+    """A `Number` as a field of a game's `Setting`. Type checkers then go by the annotation."""
+    return Number(default, low, high)
+
+
+def choice(default: str, words: tuple[str, ...]) -> Any:
+    """A `Choice` as a field of a game's `Setting`."""
+    return Choice(default, words)
 
 
 class Values:

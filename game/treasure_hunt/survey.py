@@ -9,7 +9,7 @@ from game.core.compiled import kernel
 from game.treasure_hunt.grid import COLUMN_STEP, ROW_STEP, Dungeon
 from game.treasure_hunt.layout import SECTION_COLUMNS, SECTION_ROWS, Layout
 from game.treasure_hunt.maps import Position
-from game.treasure_hunt.pathfinding import EPOCH, Search, a_star, best_step, forget, new_search
+from game.treasure_hunt.pathfinding import EPOCH, AStar, a_star, best_step, forget, new_search
 
 UNREACHABLE = EPOCH  # The cost of a cell from which no route leads to the treasure.
 
@@ -29,7 +29,7 @@ def survey(layout: Layout) -> Dungeon:
         treasure=cell_at(layout, layout.treasure),
         respawn=cell_at(layout, layout.respawn),
         offsets=ROW_STEP * floor.shape[1] + COLUMN_STEP,
-        moves=_legal_moves(floor).ravel(),
+        moves=_legal_moves(floor),
         cost=np.zeros(floor.size, np.int32),
         onward=np.zeros(floor.size, np.uint8),
         beeline=beeline.astype(np.int32).ravel(),
@@ -46,21 +46,17 @@ def cell_at(layout: Layout, position: Position) -> int:
 
 def _legal_moves(floor: NDArray[np.bool_]) -> NDArray[np.uint16]:
     """A move needs floor at both ends and, if it is diagonal, on both sides."""
-    height, width = floor.shape
-    around = np.pad(floor, 1)
-
-    def floor_at(down: int, right: int) -> NDArray[np.bool_]:
-        return around[1 + down : 1 + down + height, 1 + right : 1 + right + width]
-
-    moves = np.zeros(floor.shape, np.uint16)
+    cells, moves = floor.ravel(), np.zeros(floor.size, np.uint16)
     for direction, (down, right) in enumerate(zip(ROW_STEP, COLUMN_STEP, strict=True)):
-        legal = floor & floor_at(down, right) & floor_at(down, 0) & floor_at(0, right)
+        # A roll wraps round, but only into the border, which is wall.
+        in_row = cells & np.roll(cells, -right)
+        legal = in_row & np.roll(in_row, -down * floor.shape[1])
         moves |= legal * np.uint16(1 << direction)
     return moves
 
 
 @kernel
-def _chart_routes(dungeon: Dungeon, search: Search) -> None:
+def _chart_routes(dungeon: Dungeon, search: AStar) -> None:
     """Fill in `cost` and `onward`. While `cost` is all zero, A* is Dijkstra's algorithm."""
     forget(search)
     a_star(dungeon, search, dungeon.treasure, -1)
