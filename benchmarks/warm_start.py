@@ -2,7 +2,7 @@
 
     python -m benchmarks.warm_start [TASK...]
 
-The earlier run lacks a fifth of the first parameter's range, at the end that a pilot run likes less.
+The earlier run lacks a fifth of the first parameter's range, at the end far from the optimum.
 """
 
 import sys
@@ -16,7 +16,16 @@ from benchmarks.regret.__main__ import line, summary
 from benchmarks.regret.tasks import task_for
 from evo.problem.table import columns_of
 
-TASKS = ("ambush", "decoy", "sparse", "cliff", "calibration", "win_rate_8", "irrelevant", "lopsided")
+TASKS = (
+    "ambush",
+    "decoy",
+    "sparse",
+    "cliff",
+    "calibration",
+    "win_rate_8",
+    "irrelevant",
+    "lopsided",
+)
 BUDGET, REPEATS = 4000, 20
 
 

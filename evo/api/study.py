@@ -1,7 +1,6 @@
 """`evo.Study`: a study whose games are played by the caller, in any process and on any day."""
 
 import copy
-import operator
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from evo.adapters.functions import BadGame, checked_metrics
 from evo.api.arguments import config_of
 from evo.config import Config, load_config
 from evo.core.errors import InputError
-from evo.problem.table import DONE, STARTED, WAITING, Games
+from evo.problem.table import DONE, STARTED, WAITING
 from evo.storage import Run
 from evo.storage.files import locked, new_folder
 from evo.storage.handouts import Handouts
@@ -22,7 +21,6 @@ from evo.storage.run import CONFIG
 from evo.study.plan import Plan
 from evo.study.recorded import RecordedStudy
 from evo.study.resuming import continuing, open_journal
-from evo.study.schedule import Chunk
 
 PATIENCE = 120.0  # seconds to wait for another process that is using the folder
 
@@ -48,10 +46,20 @@ class Study:
     ) -> None:
         self._study: RecordedStudy | None = None
         self._objects: Mapping[str, Any] = {}
+        self._config_text = b""
         if folder and not (config or keys):
             self.folder = Run(folder).folder
-        else:
-            self._configure(Path(folder) if folder else None, config, keys)
+            return
+        name = Path("runs", Path(config.source.name).stem if config else "study")
+        with new_folder(Path(folder) if folder else None, name, PATIENCE) as self.folder:
+            stored = Run(self.folder).config if (self.folder / CONFIG).exists() else None
+            config = config or config_of(keys, "Study", stored)
+            study = self._open(continuing(config, stored) if stored else config)
+            if not study.journal.has_result:
+                study.advance()  # a tuner may still refuse
+            study.journal.log_now()
+            self._study, self._objects = study, config.objects
+            self._config_text = (self.folder / CONFIG).read_bytes()
 
     @property
     def done(self) -> bool:
@@ -70,96 +78,81 @@ class Study:
             if self.done:
                 return []
             study.advance()
-            ids = self._out(study)[:games] if again else []
+            ids = _out(study)[:games] if again else []
             while len(ids) < games and (chunk := study.ask(games - len(ids))):
                 ids += (chunk.block.id + chunk.positions).tolist()
-            if not ids:
-                ids = self._handouts.overdue(self._out(study), study.plan.config.timeout)[:games]
-            if ids:
-                study.journal.log_now()
-                self._handouts.add(ids)
-            return [self._game(study, id) for id in ids]
+            ids = ids or self._handouts.overdue(_out(study), study.plan.config.timeout)[:games]
+            study.journal.log_now()
+            self._handouts.add(ids)
+            return [_game(study, id) for id in ids]
 
     def tell(self, id: int, result: Any) -> None:
         """Enter a game's result: a number, which is the metric `score`, or a mapping of metrics."""
         if isinstance(id, bool) or not isinstance(id, int | np.integer):
             raise InputError(f"id: expected the whole number that came with the game, got {id!r}")
         with self._opened() as study:
-            self._handouts.check(id := operator.index(id))
+            self._handouts.check(int(id))
             try:
                 metrics = checked_metrics(result, study.plan.objective.metrics)
             except BadGame as problem:
                 raise InputError(
                     f"game {id}: {problem}\nNothing was saved; tell it again."
                 ) from None
-            block, position = study.table.locate(id)
-            self._handouts.tell(id, metrics)
-            self._enter(study, block, position, metrics)
-            study.journal.log_now()
-            if not study.table.open and study.table.blocks[-1].request.phase == "test":
-                study.advance()
+            self._handouts.tell(int(id), metrics)
+            if _enter(study, int(id), metrics):
+                if not study.table.open and study.table.after_search():
+                    study.advance()  # so that the last game of the test brings the result
+                study.journal.log_now()
 
     def __repr__(self) -> str:
         return f"evo.Study({str(self.folder)!r})"
 
-    def _configure(self, out: Path | None, config: Config | None, keys: Mapping[str, Any]) -> None:
-        name = Path("runs", Path(config.source.name).stem if config else "study")
-        with new_folder(out, name, PATIENCE) as self.folder:
-            stored = Run(self.folder).config if (self.folder / CONFIG).exists() else None
-            config = config or config_of(keys, "Study", stored)
-            self._objects = config.objects
-            self._open(continuing(config, stored) if stored else config)
-            assert self._study
-            if not self._study.journal.has_result:
-                self._study.advance()  # a tuner may still refuse
-            self._study.journal.begin()
-            self._config_text = (self.folder / CONFIG).read_bytes()
-
-    def _open(self, config: Config) -> None:
+    def _open(self, config: Config) -> RecordedStudy:
         if config.time_limit:
             problem = "you play the games, so you keep the time; remove this, and give a budget"
             raise config.source.error(("time_limit",), problem)
-        filled = Plan.of(config).config.with_parallel(workers=1)
-        self._study = RecordedStudy(open_journal("run", self.folder, filled), {})
         self._handouts = Handouts(self.folder)
+        filled = Plan.of(config).config.with_parallel(workers=1)
+        return RecordedStudy(open_journal("run", self.folder, filled), {})
 
     @contextmanager
     def _opened(self) -> Iterator[RecordedStudy]:
         """The study, locked and up to date with what other processes have done."""
         with locked(self.folder, PATIENCE):
+            study, self._study = self._study, None  # after an error, it is read from the folder
             text = (self.folder / CONFIG).read_bytes()
-            if not self._study or text != self._config_text:
-                self._open(load_config(self.folder / CONFIG, objects=self._objects))
-            study, self._study, self._config_text = self._study, None, text
-            assert study
+            if not study or text != self._config_text:
+                study = self._open(load_config(self.folder / CONFIG, objects=self._objects))
+            closing = study.table.after_search()
             study.journal.log.catch_up()
+            if closing != study.table.after_search():  # another process chose what to test
+                study = RecordedStudy(study.journal, {})
             for id, metrics in self._handouts.catch_up():
                 block, position = study.table.locate(id)
                 if metrics:  # a crash may have come between the two files
-                    self._enter(study, block, position, metrics)
+                    _enter(study, id, metrics)
                 elif block.status[position] == WAITING:
                     block.status[position] = STARTED
             yield study
-            self._study = study  # after an error, it is read from the folder again
+            self._study, self._config_text = study, text
 
-    @staticmethod
-    def _enter(
-        study: RecordedStudy, block: Games, position: int, metrics: dict[str, float]
-    ) -> None:
-        if block.is_open and block.status[position] != DONE:
-            played = Games(block.request.take(positions := np.array([position])))
-            played.enter(np.array([0]), {name: np.array([v]) for name, v in metrics.items()})
-            study.tell(Chunk(block, positions), played)
 
-    @staticmethod
-    def _out(study: RecordedStudy) -> list[int]:
-        """The games that were handed out, and have not been told."""
-        started = (block.id + np.flatnonzero(block.status == STARTED) for block in study.table.open)
-        return [id for ids in started for id in ids.tolist()]
+def _enter(study: RecordedStudy, id: int, metrics: dict[str, float]) -> bool:
+    """Enter a game's result if it is still wanted, and say whether it was."""
+    block, position = study.table.locate(id)
+    if is_wanted := bool(block.status[position] != DONE) and not block.abandoned:
+        block.enter(np.array([position]), {name: np.array([v]) for name, v in metrics.items()})
+    return is_wanted
 
-    @staticmethod
-    def _game(study: RecordedStudy, id: int) -> AskedGame:
-        block, position = study.table.locate(id)
-        one = block.request.take(np.array([position]))
-        params = copy.deepcopy(study.plan.config.fixed) | one.settings()[0]
-        return AskedGame(id, params, one.seeds.item())
+
+def _out(study: RecordedStudy) -> list[int]:
+    """The games that were handed out, and have not been told."""
+    started = (block.id + np.flatnonzero(block.status == STARTED) for block in study.table.open)
+    return [id for ids in started for id in ids.tolist()]
+
+
+def _game(study: RecordedStudy, id: int) -> AskedGame:
+    block, position = study.table.locate(id)
+    one = block.request.take(np.array([position]))
+    params = copy.deepcopy(study.plan.config.fixed) | one.settings()[0]
+    return AskedGame(id, params, one.seeds.item())

@@ -86,7 +86,7 @@ def locked(folder: Path, wait: float = 0.0) -> Iterator[None]:
 def new_folder(out: Path | None, name: Path, wait: float = 0.0) -> Iterator[Path]:
     """An empty folder, locked: `out`, or else a new one that is called `name` and the time.
 
-    If bad input ends the block before it has written there, the folder is removed again.
+    If the block fails before it has written there, the folder is removed again.
     A caller that can `wait` for the lock may find that another process has filled the folder.
     """
     existed, had_parent = out and out.exists(), (out or name).parent.exists()
@@ -102,7 +102,7 @@ def new_folder(out: Path | None, name: Path, wait: float = 0.0) -> Iterator[Path
             _require_empty(folder)
         try:
             yield folder
-        except InputError:
+        except Exception:
             if not existed and _is_empty(folder):
                 shutil.rmtree(folder, ignore_errors=True)
                 if not had_parent:

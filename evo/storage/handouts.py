@@ -33,7 +33,8 @@ class Handouts:
             yield from ((id, entry.get("metrics")) for id in entry["ids"])
 
     def add(self, ids: list[int]) -> None:
-        self._write({"ids": ids, "time": time.time()})
+        if ids:
+            self._write({"ids": ids, "time": time.time()})
 
     def tell(self, id: int, metrics: dict[str, float]) -> None:
         self._write({"ids": [id], "time": time.time(), "metrics": metrics})

@@ -6,13 +6,11 @@ finish, lines with just those games and their `places` in the block.
 """
 
 import itertools
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from evo.core.arrays import Bools
+from evo.core.arrays import Bools, Ints
 from evo.problem.table import DONE, Games, Table
 from evo.storage import format_1
 from evo.storage.files import append, write_whole
@@ -30,24 +28,26 @@ class Log:
         self.catch_up()
 
     def catch_up(self) -> None:
-        """Enter what other processes have saved."""
-        table, blocks = self.table, self.table.blocks
+        """Enter what other processes have saved. This one must have saved all its blocks."""
+        table, old_parts = self.table, []
         for block in self._log.read():
-            if self._logged < len(blocks):
-                _update(blocks[self._logged], block)
+            if self._logged < len(table.blocks):
+                _update(table.blocks[self._logged], np.arange(len(block)), block)
             else:
                 table.add(block)
             self._logged += 1
-            self._pending = LineReader(self._pending.path)  # its writer has replaced it
-        old_parts = []
+            self._pending, self._saved = LineReader(self._pending.path), {}  # it was replaced
         for fields, block in self._pending.read(lambda fields: (fields, block_from(fields))):
+            places = np.array(fields.get("places", range(len(block))))
             if "id" not in fields:
                 old_parts.append((fields["places"], block))
-            elif block.id < len(table):
-                _update(table.locate(block.id)[0], block, fields)
             elif block.id == len(table) and "places" not in fields:
-                table.add(block)
-        self._saved = {block: block.status == DONE for block in blocks[self._logged :]}
+                self._saved[table.add(block)] = block.status == DONE
+            elif block.id < len(table) and _update(
+                ours := table.locate(block.id)[0], places, block
+            ):
+                saved = self._saved.setdefault(ours, np.zeros(len(ours), dtype=bool))
+                saved[places] |= block.status == DONE
         format_1.add_pending(table, old_parts)
 
     def has_news(self) -> bool:
@@ -86,7 +86,7 @@ class Log:
         places = self._unsaved(block)
         return line(fields_of(block.take(places)) | {"places": places}) if len(places) else b""
 
-    def _unsaved(self, block: Games) -> Any:
+    def _unsaved(self, block: Games) -> Ints:
         saved = self._saved.get(block, np.zeros(len(block), dtype=bool))[: len(block)]
         return np.flatnonzero((block.status == DONE) & ~saved)
 
@@ -97,8 +97,9 @@ class Log:
             reader.skip(text)
 
 
-def _update(ours: Games, theirs: Games, fields: Mapping[str, Any] | None = None) -> None:
-    places = np.array((fields or {}).get("places", range(len(theirs))))
-    if ours.is_open and places.max() < len(ours):
+def _update(ours: Games, places: Ints, theirs: Games) -> bool:
+    """Enter saved games. After a crash, the pending file may have lines that no longer apply."""
+    if applies := ours.is_open and places.max() < len(ours):
         ours.fill(places, theirs)
         ours.abandoned = theirs.abandoned
+    return applies

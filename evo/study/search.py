@@ -25,6 +25,7 @@ from evo.tuners.driver import Driver
 
 Ending = Literal["tuner", "budget", "time_limit"]
 
+TOO_FEW = 24  # further games are not worth giving up a race or a test that is under way
 ROUNDING = 1e-6  # a relative difference from the log that is still the same request
 
 # How far an incremental tuner plans ahead, in games for each game that runs beside another. When
@@ -179,6 +180,9 @@ class Search:
                 raise TooFewGames(
                     self._plan.config.source.error(("budget",), f"{problem}; raise it")
                 )
+            is_cut_short = any(not b.done.all() or b.abandoned for b in self._table.after_search())
+            if limit is not None and is_cut_short and limit - self.games < width + TOO_FEW:
+                return "budget"
             if (stop := stop - stop % width if whole_rows else stop) <= start:
                 return "budget"
             if is_late and self.games:  # however short the time, an answer is owed

@@ -4,7 +4,8 @@ import random
 import re
 import signal
 import sys
-from concurrent.futures import ProcessPoolExecutor
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
 import psutil
@@ -12,7 +13,6 @@ import pytest
 
 import evo
 from evo import compare_config, compare_tuners
-from evo.comparison import trial
 from evo.comparison.tables import comparison_text, pairs_table
 
 X = {"x": {"type": "float", "low": 0, "high": 1}}
@@ -125,17 +125,26 @@ def test_two_labels_for_one_tuner_get_runs_of_their_own_and_tie(project):
     assert [point["budget"] for point in result["tuners"]["one"]["curve"]] == [15, 30, 60]
 
 
-def test_runs_that_come_back_in_pieces_give_the_same_result_with_no_game_twice(
-    project, monkeypatch
-):
-    small = {"budget": 16, "test_games": 2, "tuners": {"ga": {"population": 4, "games": 2}}}
-    whole = compare(**small)
-    monkeypatch.setattr(trial, "HAND_BACK_AFTER", 0)
-    monkeypatch.setattr(trial, "GAME_TIME_PER_REPLAY", 0)
-    pieces = compare(**small)
-    assert pieces.to_dict() == whole.to_dict()
-    assert pieces.info["hosts"] == whole.info["hosts"]
-    assert not list(pieces.folder.glob("unfinished/*"))
+def test_each_run_is_an_ordinary_run_folder(study):
+    compared = compare_config("study.yaml", workers=1)
+    run = compared.tuners["cma_es"]["runs"][0]
+    stored = evo.load(compared.folder / "runs" / str(run["seed"]))
+    assert stored.best == run["best"]
+    assert stored.metrics["score"]["mean"] == pytest.approx(run["tested"])
+    assert evo.run_config(stored.folder, workers=1).to_dict() == stored.to_dict()
+
+
+def test_games_on_threads_of_this_process_do_not_disturb_the_tuners(project):
+    """As on a Dask cluster in one process. Each game seeds the generator that DEAP draws from."""
+
+    def own_generator(params, seed):
+        time.sleep(0.0005)
+        return random.Random(seed).gauss(0, 0.3) - abs(params["x"] - 0.7)
+
+    keys = {"tuners": {"cma_es": {"games": 1}, "ga": {"games": 1}}, "repeats": 4}
+    with ThreadPoolExecutor(8) as threads:
+        threaded = compare(own_generator, **keys, workers=8, executor=threads)
+    assert threaded.to_dict() == compare(own_generator, **keys).to_dict()
 
 
 def test_a_failed_game_loses_nothing(project):
@@ -200,7 +209,7 @@ def test_a_game_that_changed_before_any_run_finished_is_refused_too(study):
 def test_a_stopped_comparison_leaves_no_process_and_resumes(study, name, code):
     flags = ["--set", "repeats=1000", "--workers", 2, "--no-report"]
     process = study.start("compare", "study.yaml", "--out", "out", *flags)
-    study.wait_for(lambda: any(study.folder.glob("out/runs/*.json")))
+    study.wait_for(lambda: any(study.folder.glob("out/runs/*/result.json")))
     family = psutil.Process(process.pid).children(recursive=True)
     process.send_signal(getattr(signal, name))
     process.communicate(timeout=60)
