@@ -22,7 +22,7 @@ def blocks(page):
     return re.findall(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', text, re.M | re.S)
 
 
-@pytest.mark.parametrize("page", ["own-game.md", "evaluate.md", "python.md"])
+@pytest.mark.parametrize("page", ["own-game.md", "evaluate.md", "python.md", "ask-and-tell.md"])
 def test_a_page_can_be_followed(project, page):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     script = []
