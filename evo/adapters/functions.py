@@ -35,20 +35,18 @@ class OneByOne:
         needed: Sequence[str],
         current: MutableSequence[int],
     ) -> None:
-        self._play, self._needed, self._current = play, needed, current
-        self._fixed = fixed
+        self._play, self._fixed, self._needed, self._current = play, fixed, needed, current
 
     @global_random.for_games()
     def play(self, chunk: Request) -> Games:
         began = time.perf_counter()
         results: list[dict[str, float]] = []
         failures = {}
-        nested = _nested({**self._fixed, **chunk.fixed})
         for game, (values, seed) in enumerate(
             zip(chunk.settings(), chunk.seeds.ravel().tolist(), strict=True)
         ):
             self._current[0] = game
-            params = _with_copies({**self._fixed, **values}, nested)
+            params = _copied({**self._fixed, **values})
             _seed_global_generators(seed)
             try:
                 results.append(checked_metrics(self._play(params, seed), self._needed))
@@ -84,8 +82,7 @@ class Batched:
         if len(groups) > 1:
             return play_in_parts(self, chunk, groups)
         began = time.perf_counter()
-        params = {**self._fixed, **chunk.fixed}
-        params = _with_copies(params, _nested(params))
+        params = _copied({**self._fixed, **chunk.fixed})
         for name, column in chunk.values.items():
             if column[0] is not None:
                 params[name] = _native(column)
@@ -125,15 +122,9 @@ def _seed_global_generators(seed: int) -> None:
     np.random.seed(seed)
 
 
-def _nested(values: Mapping[str, Any]) -> list[str]:
-    return [name for name, value in values.items() if isinstance(value, list | dict)]
-
-
-def _with_copies(params: dict[str, Any], nested: list[str]) -> dict[str, Any]:
+def _copied(params: Mapping[str, Any]) -> dict[str, Any]:
     """A game that changes a list it was given must not change the next game."""
-    for name in nested:
-        params[name] = copy.deepcopy(params[name])
-    return params
+    return {n: copy.deepcopy(v) if isinstance(v, (list, dict)) else v for n, v in params.items()}
 
 
 def _by_active_parameters(chunk: Request) -> list[Ints]:
@@ -157,7 +148,7 @@ def _reason(error: BaseException) -> str:
 
 
 def _named(returned: Any) -> Mapping[Any, Any]:
-    return returned if isinstance(returned, dict | Mapping) else {"score": returned}
+    return returned if isinstance(returned, Mapping) else {"score": returned}
 
 
 def numbers_in(returned: Any) -> dict[str, float]:

@@ -4,6 +4,7 @@ import socket
 import threading
 from dataclasses import dataclass, field
 
+from evo.adapters.isolated import Isolated
 from evo.adapters.player import Player
 from evo.adapters.spec import GameSpec
 from evo.core.errors import RunError
@@ -43,8 +44,9 @@ def play_chunk(spec: GameSpec, chunk: Request) -> tuple[Games, str]:
         players = _PLAYERS.setdefault(spec.key, _Players())
         if players.closed:
             raise RunError("the run has ended")
-        player = players.idle.pop() if players.idle else _open(spec)
-        players.busy.append(player)
+        if not players.idle:
+            players.idle.append(Isolated(spec) if spec.isolated else spec.open_here([0]))
+        players.busy.append(player := players.idle.pop())
     played = player.play(chunk)
     with _LOCK:
         players.busy.remove(player)
@@ -60,11 +62,3 @@ def close_players(spec: GameSpec) -> None:
         opened, players.idle = players.idle + players.busy, []
     for player in opened:
         player.close()
-
-
-def _open(spec: GameSpec) -> Player:
-    if not spec.isolated:
-        return spec.open_here([0])
-    from evo.adapters.isolated import Isolated
-
-    return Isolated(spec)

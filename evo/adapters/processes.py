@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
+
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 
@@ -59,8 +61,6 @@ def abandon(scratch: Path) -> None:
 
 def end_tree(pid: int) -> None:
     """Kill a worker and all that it started, whether they left its group or lost their parent."""
-    import psutil
-
     family = []
     with suppress(psutil.Error):
         root = psutil.Process(pid)

@@ -6,6 +6,7 @@ import os
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from modulefinder import ModuleFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -99,8 +100,6 @@ def local_code(module: ModuleType | None, folder: Path) -> list[Path]:
     """The file of a user's module, and those of the neighbours that it imports."""
     if not (module and module.__file__ and _is_local(module, folder)):
         return []
-    from modulefinder import ModuleFinder
-
     file = Path(module.__file__)
     finder = ModuleFinder([str(folder if module.__spec__ else file.parent)])
     with suppress(ImportError, SyntaxError, AttributeError):  # keep what was found up to there

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import cloudpickle
+
 from evo.adapters.digests import digest
 from evo.adapters.finding import find_game, takes_batches
 from evo.adapters.functions import Batched, OneByOne
@@ -29,8 +31,6 @@ class Portable:
 
     @cached_property
     def pickled(self) -> bytes:
-        import cloudpickle
-
         try:
             return cloudpickle.dumps(self.function)
         except Exception as error:

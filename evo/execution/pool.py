@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from loky import cpu_count
+
 from evo.adapters.game import Game
 from evo.adapters.players import close_players
 from evo.adapters.spec import GameSpec, Portable
@@ -65,13 +67,6 @@ class Pool:
         return wait(futures, timeout, FIRST_COMPLETED).done
 
 
-def usable_cores() -> int:
-    """The cores that this process may use, within its affinity and its container's quota."""
-    from loky import cpu_count
-
-    return int(cpu_count())
-
-
 def open_pool(game: Game, resources: Resources, echo: bool = False) -> AbstractContextManager[Pool]:
     """The workers for `game`. When the block ends, so has every process that they started.
 
@@ -100,7 +95,7 @@ def _on_scoop(game: Game, resources: Resources) -> Iterator[Pool]:
 @contextmanager
 def _on_this_machine(game: Game, resources: Resources, echo: bool) -> Iterator[Pool]:
     """The workers are threads: each plays in compiled code, or drives a child process."""
-    workers = resources.workers or getattr(resources.executor, "_max_workers", 0) or usable_cores()
+    workers = resources.workers or getattr(resources.executor, "_max_workers", 0) or cpu_count()
     in_caller = resources.workers == 1 and isinstance(game.source, Portable)
     spec = game.spec(isolate=resources.executor is None and not in_caller, echo=echo)
     own = None

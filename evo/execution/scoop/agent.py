@@ -22,13 +22,13 @@ from pathlib import Path
 from typing import Any
 
 import psutil
+from loky import cpu_count
 
 from evo.adapters import players
 from evo.adapters.processes import end_tree
 from evo.adapters.programs import ending
 from evo.core.errors import InputError
 from evo.core.modules import user_trace
-from evo.execution.pool import usable_cores
 from evo.execution.scoop import worker
 from evo.execution.scoop.bundle import VERSIONS, Bundle, Unpacked
 
@@ -54,7 +54,7 @@ class _Agent:
         except (InputError, OSError) as error:
             self._say(problem=str(error))
             return
-        self._say(cores=usable_cores())
+        self._say(cores=cpu_count())
         work = partial(worker.serve, f"ipc://{self._socket}", game, self._scratch)
         for _ in range(_receive()):
             self._start(work)

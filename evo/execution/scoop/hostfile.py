@@ -13,6 +13,7 @@ import webencodings
 
 from evo.core.errors import InputError
 from evo.execution.pool import MAX_WORKERS
+from evo.execution.scoop.internals import allocation
 
 ALLOCATION = "auto"
 MAX_BYTES = 2**20
@@ -70,8 +71,6 @@ def _listed(path: Path) -> list[Host]:
 
 
 def _allocated() -> list[Host]:
-    from evo.execution.scoop.internals import allocation
-
     try:
         hosts = [_host(name, str(workers)) for name, workers in allocation()]
     except Exception as error:  # SCOOP reads the scheduler's variables unchecked

@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
+from loky import cpu_count
+
 from evo.adapters.game import Game
 from evo.adapters.players import close_players
 from evo.adapters.spec import GameSpec
-from evo.execution.pool import usable_cores
 from evo.execution.scoop import internals
 from evo.execution.scoop.bundle import Bundle
 from evo.execution.scoop.executor import ScoopExecutor
@@ -43,7 +44,7 @@ def join(game: Game, spec: GameSpec, most: int | None) -> Iterator[tuple[Executo
     bundle, origin = Bundle.of(game, spec), ThreadPoolExecutor(1)
     try:
         with ScoopExecutor(_line(), spec, bundle, origin) as remote:
-            yield _WithOrigin(remote, origin), most or internals.native_workers() or usable_cores()
+            yield _WithOrigin(remote, origin), most or internals.native_workers() or cpu_count()
     finally:
         close_players(spec)
         origin.shutdown(cancel_futures=True)

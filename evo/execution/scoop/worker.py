@@ -1,7 +1,6 @@
 """A task on a SCOOP worker: it is unpacked, run, and reported on for as long as it runs."""
 
 import atexit
-import multiprocessing.util  # noqa: F401  its exit hook must come after ours, so be set before
 import os
 import pickle
 import shutil
@@ -77,7 +76,7 @@ def run(
 def _adopt_native_worker() -> None:
     internals.mend_import_path()
     os.dup2(2, 1)  # stdout is the origin's, and is for its result alone
-    atexit.register(_tidy)
+    atexit.register(_tidy)  # it runs before multiprocessing's hook, which `players` has set
     internals.when_launcher_dies(_end)
     _watch(internals.broker_address())
 
