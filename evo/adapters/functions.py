@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from evo.adapters.player import play_in_parts
+from evo.adapters.player import Player
 from evo.core import global_random
 from evo.core.arrays import Ints, Metrics
 from evo.core.errors import suggest
@@ -25,7 +25,7 @@ class BadGame(Exception):
     """A game broke its side of the contract. The message says all; no traceback is wanted."""
 
 
-class OneByOne:
+class OneByOne(Player):
     """Plays `play(params, seed)`. `current[0]` tells a watcher which game is under way."""
 
     def __init__(
@@ -60,11 +60,8 @@ class OneByOne:
         played.enter(np.arange(len(results)), metrics)
         return played
 
-    def close(self) -> None:
-        pass
 
-
-class Batched:
+class Batched(Player):
     """Plays `play_batch(params, seeds)`: one call for each set of active parameters."""
 
     def __init__(
@@ -80,7 +77,7 @@ class Batched:
     def play(self, chunk: Request) -> Games:
         groups = _by_active_parameters(chunk)
         if len(groups) > 1:
-            return play_in_parts(self, chunk, groups)
+            return self.play_in_parts(chunk, groups)
         began = time.perf_counter()
         params = _copied({**self._fixed, **chunk.fixed})
         for name, column in chunk.values.items():
@@ -95,13 +92,10 @@ class Batched:
             played = self._sorted_out(chunk, _arrays(returned, len(seeds), self._needed))
         except (Exception, SystemExit) as error:
             if len(seeds) > 1:
-                return play_in_parts(self, chunk)
+                return self.play_in_parts(chunk)
             played = Games(chunk, failed={0: _reason(error)})
         played.seconds = time.perf_counter() - began
         return played
-
-    def close(self) -> None:
-        pass
 
     def _sorted_out(self, chunk: Request, metrics: Metrics) -> Games:
         if self._needed:

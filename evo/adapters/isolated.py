@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from loky.backend import get_context
 
-from evo.adapters.player import OUTPUT_HEADING, play_in_parts
+from evo.adapters.player import OUTPUT_HEADING, Player
 from evo.adapters.processes import ctrl_c_held_back, end_tree, worker_environment
 from evo.adapters.programs import MAX_OUTPUT, TOO_MUCH_OUTPUT, ending
 from evo.adapters.spec import Command, GameSpec
@@ -87,7 +87,7 @@ class _Child:
         shutil.rmtree(self.scratch, ignore_errors=True)
 
 
-class Isolated:
+class Isolated(Player):
     """A player that starts its child when needed, and a new one after a loss."""
 
     def __init__(self, spec: GameSpec) -> None:
@@ -105,7 +105,7 @@ class Isolated:
         timeout = self._spec.timeout
         if timeout and not child.answered and self._startup:
             if len(chunk.seeds) > 1:  # only its first game has the extra time
-                return play_in_parts(self, chunk, [np.arange(1)])
+                return self.play_in_parts(chunk, [np.arange(1)])
             timeout += self._startup
         lost = False
         try:
@@ -117,7 +117,7 @@ class Isolated:
             lost, game = True, child.current[0]
             if game == NO_GAME and len(chunk.seeds) > 1:
                 self._end_child()
-                return play_in_parts(self, chunk)
+                return self.play_in_parts(chunk)
             never_answered = self._startup and not child.answered
             hint = "; does the program flush its output?" if never_answered else ""
             played = Games(chunk, failed={max(game, 0): str(loss) + hint})

@@ -20,18 +20,9 @@ class _Players:
 
 _PLAYERS: dict[str, _Players] = {}
 _LOCK = threading.Lock()
-_host = socket.gethostname()
 
-
-def host_name() -> str:
-    """The name under which this process's games are counted."""
-    return _host
-
-
-def name_host(name: str) -> None:
-    """Go by the name that the user knows this host by."""
-    global _host
-    _host = name
+host_name = socket.gethostname()
+"""The name under which this process's games are counted. An agent sets the hostfile's name."""
 
 
 def play_chunk(spec: GameSpec, chunk: Request) -> tuple[Games, str]:
@@ -51,7 +42,7 @@ def play_chunk(spec: GameSpec, chunk: Request) -> tuple[Games, str]:
     with _LOCK:
         players.busy.remove(player)
         players.idle.append(player)
-    return played, _host
+    return played, host_name
 
 
 def close_players(spec: GameSpec) -> None:

@@ -146,7 +146,7 @@ def _receive() -> Any:
 
 
 def main(socket: Path, name: str) -> None:
-    players.name_host(name)
+    players.host_name = name
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: sys.exit(1))
     scratch = Path(tempfile.mkdtemp(prefix="evotune-"))

@@ -90,7 +90,7 @@ def _unpacked(bundle: Bundle, files: Contents | None) -> Unpacked:
         game = Unpacked(bundle, copy)
         game.check()
     except InputError as error:
-        raise RunError(f"the host {players.host_name()} cannot play: {error}") from None
+        raise RunError(f"the host {players.host_name} cannot play: {error}") from None
     _WORKER.tidying.callback(players.close_players, game.spec)
     return game
 
@@ -98,11 +98,11 @@ def _unpacked(bundle: Bundle, files: Contents | None) -> Unpacked:
 def _pickled(error: Exception) -> bytes:
     trace = "".join(traceback.format_exception(error)).rstrip()
     ours = isinstance(error, InputError | RunError)
-    error.add_note(f"(On the host {players.host_name()}.)" + ("" if ours else f"\n{trace}"))
+    error.add_note(f"(On the host {players.host_name}.)" + ("" if ours else f"\n{trace}"))
     try:
         pickle.loads(pickled := pickle.dumps(error))
     except Exception:
-        return pickle.dumps(RunError(f"a task failed on {players.host_name()}:\n{trace}"))
+        return pickle.dumps(RunError(f"a task failed on {players.host_name}:\n{trace}"))
     return pickled
 
 
