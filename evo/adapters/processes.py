@@ -60,16 +60,14 @@ def abandon(scratch: Path) -> None:
 
 
 def end_tree(pid: int) -> None:
-    """Kill a worker and all that it started, whether they left its group or lost their parent."""
-    family = []
+    """Kill a process, all that it started, and the groups that they lead, which hold orphans."""
+    family = [pid]
     with suppress(psutil.Error):
-        root = psutil.Process(pid)
-        family = [*root.children(recursive=True), root]
-    for process in family:
-        if process.pid == os.getpid() and hasattr(os, "killpg"):
-            continue  # we go with our group, below
+        family += [child.pid for child in psutil.Process(pid).children(recursive=True)]
+    # Parents go first, so that none reports the end of its child as a failed game.
+    for member in reversed(family) if pid == os.getpid() else family:
+        if hasattr(os, "killpg"):
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(member, signal.SIGKILL)
         with suppress(psutil.Error):
-            process.kill()
-    if hasattr(os, "killpg"):
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
+            psutil.Process(member).kill()

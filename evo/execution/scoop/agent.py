@@ -21,7 +21,6 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-import psutil
 from loky import cpu_count
 
 from evo.adapters import players
@@ -62,17 +61,8 @@ class _Agent:
         self._keep_going(work)
 
     def end(self) -> None:
-        family = psutil.Process().children(recursive=True)
-        for child in self._children:
-            child.kill()
-        for process in family:  # a game's process leads a group, which may hold its orphans
-            with suppress(OSError):
-                if os.getpgid(process.pid) == process.pid:
-                    end_tree(process.pid)
-            with suppress(psutil.Error):
-                process.kill()
-        for child in self._children:
-            child.join()
+        for child in self._children.copy():
+            self._end_child(child)
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _say(self, **message: Any) -> None:
@@ -102,9 +92,7 @@ class _Agent:
             raise InputError(f"opening the game, its process {ending(checker.exitcode)}")
         if problem := ours.recv():
             raise InputError(problem)
-        end_tree(checker.pid or 0)
-        checker.join()
-        self._children.remove(checker)
+        self._end_child(checker)
 
     def _keep_going(self, work: Callable[[], None]) -> None:
         """Each byte from the origin says how many seconds to wait for the next; 0 is for ever."""
@@ -128,6 +116,12 @@ class _Agent:
         process.start()
         self._children.append(process)
         return process
+
+    def _end_child(self, child: BaseProcess) -> None:
+        assert child.pid
+        end_tree(child.pid)
+        child.join()
+        self._children.remove(child)
 
 
 def _try_game(game: Unpacked, verdict: Connection) -> None:
