@@ -39,70 +39,80 @@ class _Task:
 
     @property
     def patience(self) -> float:
-        """The more work a false alarm would waste, the longer a silence is borne."""
+        """The more work a false alarm would waste, the longer a silence may last."""
         return min(PATIENCE + self.reports * REPORT_EVERY / 4, MOST_PATIENCE)
 
 
 class ScoopExecutor(Executor):
     """Runs tasks on a broker's workers. Of a task's answers, the first counts.
 
+    SCOOP's own launcher counts the origin as a worker. So if there is an `origin`, it runs one
+    task at a time, and all of them while no worker answers.
+
     Attributes:
-        patience: seconds of silence that the tasks now under way would bear.
-        deserted: no worker answers, so tasks go to the fallback. False if there is none.
+        patience: seconds of silence that the tasks now under way would allow.
+        check: called at each tick. If it raises an error, every task ends with that error.
     """
 
     def __init__(
-        self, line: Line, spec: GameSpec, bundle: Bundle, fallback: Executor | None = None
+        self, line: Line, spec: GameSpec, bundle: Bundle, origin: Executor | None = None
     ) -> None:
-        self.patience, self.deserted = PATIENCE, False
-        self._line, self._spec, self._bundle, self._fallback = line, spec, bundle, fallback
+        self.patience = PATIENCE
+        self.check: Callable[[], None] = lambda: None
+        self._line, self._spec, self._bundle, self._origin = line, spec, bundle, origin
+        self._on_origin: Future[Any] | None = None  # its latest task
+        self._alone = False  # no worker answers
         self._tasks: dict[int, _Task] = {}
         self._numbers = itertools.count()
         self._silence = 0.0  # of all the workers, while they had work
         self._new: deque[_Task] = deque()
         self._failure: BaseException | None = None
-        self._bell, self._rope = socket.socketpair()  # wakes the thread, which owns the line
+        self._wake_reader, self._wake_writer = socket.socketpair()
         self._lock = threading.Lock()
         self._thread = threading.Thread(target=self._serve, name="evotune-scoop", daemon=True)
         self._thread.start()
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         call = partial(fn, *args, **kwargs)
+        if self._origin and (self._alone or not self._on_origin or self._on_origin.done()):
+            self._on_origin = self._origin.submit(call)
+            return self._on_origin
         task = _Task(call, pack(call, self._spec))
         task.future.set_running_or_notify_cancel()
         with self._lock:
             if self._failure:
                 raise self._failure
             self._new.append(task)
-            self._ring()
+            self._wake()
         return task.future
 
-    def fail(self, error: BaseException) -> None:
-        """End every task, under way or to come, with `error`. Any thread may call this."""
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        self._fail(RunError("the run has ended"))
+        self._thread.join()
+        self._wake_reader.close()
+        self._wake_writer.close()
+
+    def _fail(self, error: BaseException) -> None:
+        """End every task, under way or to come, with `error`."""
         with self._lock:
             if not self._failure:
                 self._failure = error
-                self._ring()
+                self._wake()
 
-    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
-        self.fail(RunError("the run has ended"))
-        self._thread.join()
-        self._bell.close()
-        self._rope.close()
-
-    def _ring(self) -> None:
-        with suppress(BlockingIOError):  # then it has been rung enough
-            self._rope.send(b".", socket.MSG_DONTWAIT)
+    def _wake(self) -> None:
+        """Wake the thread, which alone may use the line."""
+        with suppress(BlockingIOError):  # then it has been woken already
+            self._wake_writer.send(b".", socket.MSG_DONTWAIT)
 
     def _serve(self) -> None:
         poller = zmq.Poller()
         poller.register(self._line.socket, zmq.POLLIN)
-        poller.register(self._bell.fileno(), zmq.POLLIN)
+        poller.register(self._wake_reader.fileno(), zmq.POLLIN)
         ticked = time.monotonic()
         try:
             while not self._failure:
-                if self._bell.fileno() in dict(poller.poll(int(1000 * TICK))):
-                    self._bell.recv(4096)
+                if self._wake_reader.fileno() in dict(poller.poll(int(1000 * TICK))):
+                    self._wake_reader.recv(4096)
                 while self._new:
                     self._tasks[number := next(self._numbers)] = self._new.popleft()
                     self._send(number)
@@ -112,7 +122,7 @@ class ScoopExecutor(Executor):
                     ticked = time.monotonic()
                     self._tick()
         except Exception as error:
-            self.fail(error)
+            self._fail(error)
         for task in [*self._tasks.values(), *self._new]:
             task.future.set_exception(self._failure)
 
@@ -127,7 +137,7 @@ class ScoopExecutor(Executor):
 
     def _hear(self, news: News, number: int, result: Any) -> None:
         if news is not News.QUEUED:
-            self._silence, self.deserted = 0.0, False
+            self._silence, self._alone = 0.0, False
         if not (task := self._tasks.get(number)):
             return
         task.silence = 0.0
@@ -144,10 +154,11 @@ class ScoopExecutor(Executor):
             del self._tasks[number]
 
     def _tick(self) -> None:
+        self.check()
         self.patience = max((task.patience for task in self._tasks.values()), default=PATIENCE)
         self._silence += TICK if self._tasks else 0
-        if self._fallback and self._tasks and self._silence > self.patience:
-            self._fall_back(self._fallback)
+        if self._origin and self._tasks and self._silence > self.patience:
+            self._fall_back(self._origin)
         for number, task in self._tasks.items():
             task.silence += TICK
             if task.silence > task.patience:
@@ -161,11 +172,11 @@ class ScoopExecutor(Executor):
             elif task.silence > 2 * REPORT_EVERY:
                 self._line.ask_if_queued(number)
 
-    def _fall_back(self, fallback: Executor) -> None:
+    def _fall_back(self, origin: Executor) -> None:
         print("Note: no SCOOP worker answers; the origin plays alone for now.", file=sys.stderr)
-        self.deserted = True
+        self._alone = True
         while self._tasks:
-            fallback.submit(_fulfil, self._tasks.popitem()[1])
+            origin.submit(_fulfil, self._tasks.popitem()[1])
 
 
 def _fulfil(task: _Task) -> None:

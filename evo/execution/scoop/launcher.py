@@ -5,9 +5,11 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from evo.adapters.game import Game
@@ -113,7 +115,7 @@ def launch(
     """An executor on the hosts, and its number of workers, which `most` may cap."""
     hosts, bundle = read_hosts(hostfile), Bundle.of(game, spec)
     with ExitStack() as stack:
-        broker, broker_ended = stack.enter_context(_broker())
+        broker, check_broker = stack.enter_context(_broker())
         line = Line(f"ipc://{broker}")
         stack.callback(line.close)
         remote = stack.enter_context(ScoopExecutor(line, spec, bundle))
@@ -122,31 +124,31 @@ def launch(
         keepers += (_Keeper(host, broker, bundle, remote) for host in hosts)
         offers = _checked(keepers, hostfile)
         while not broker.exists():
-            if problem := broker_ended():
-                raise RunError(problem)
+            check_broker()
             time.sleep(0.01)
         shares = _shared_out(offers, most)
         for keeper in keepers:
-            keeper.workers.set_result(shares.get(keeper, 0))
+            keeper.workers.set_result(shares[keeper])
         for keeper in shares:
             keeper.started.wait()
-        stack.enter_context(_watching(lambda: broker_ended() or _all_down(list(shares)), remote))
-        yield remote, sum(shares.values())
+        remote.check = partial(_check_running, check_broker, list(shares))
+        yield remote, shares.total()
 
 
 @contextmanager
-def _broker() -> Iterator[tuple[Path, Callable[[], str | None]]]:
-    """The broker's socket, in a folder that is this user's alone, and a test for its death."""
+def _broker() -> Iterator[tuple[Path, Callable[[], None]]]:
+    """The broker's socket, in a folder that is this user's alone, and a check that it runs."""
     temporary = tempfile.gettempdir()
     usable = len(temporary.encode()) <= LONGEST_SOCKET_FOLDER and not {*":%$[]"} & {*temporary}
     folder = Path(tempfile.mkdtemp(prefix="evotune-", dir=temporary if usable else "/tmp"))
     process = link.start(link.python_command(sys.executable, "broker", folder / "broker"))
 
-    def ended() -> str | None:
-        return None if process.poll() is None else f"SCOOP's broker {ending(process.returncode)}"
+    def check() -> None:
+        if process.poll() is not None:
+            raise RunError(f"SCOOP's broker {ending(process.returncode)}")
 
     try:
-        yield folder / "broker", ended
+        yield folder / "broker", check
     finally:
         link.end(process, END_SECONDS)
         shutil.rmtree(folder, ignore_errors=True)
@@ -168,37 +170,18 @@ def _checked(keepers: list[_Keeper], hostfile: Path) -> dict[_Keeper, int]:
     return offers
 
 
-def _shared_out(offers: dict[_Keeper, int], most: int | None) -> dict[_Keeper, int]:
+def _shared_out(offers: dict[_Keeper, int], most: int | None) -> Counter[_Keeper]:
     """Up to `most` workers, taken from the hosts in turn."""
-    shares: dict[_Keeper, int] = {}
     turns = [k for turn in range(max(offers.values())) for k in offers if turn < offers[k]]
-    for keeper in turns[:most]:
-        shares[keeper] = shares.get(keeper, 0) + 1
-    return shares
+    return Counter(turns[:most])
 
 
-def _all_down(keepers: list[_Keeper]) -> str | None:
+def _check_running(check_broker: Callable[[], None], keepers: list[_Keeper]) -> None:
+    """Raise `RunError` after a loss that no waiting would repair."""
+    check_broker()
     reasons = [f"\n  {keeper.host.name}: {why}" for keeper in keepers if (why := keeper.down)]
-    return f"every host is lost:{''.join(reasons)}" if len(reasons) == len(keepers) else None
-
-
-@contextmanager
-def _watching(problem: Callable[[], str | None], remote: ScoopExecutor) -> Iterator[None]:
-    """Fail the tasks as soon as there is a `problem` that no waiting would mend."""
-    over = threading.Event()
-
-    def watch() -> None:
-        while not over.wait(TICK / 2):
-            if found := problem():
-                remote.fail(RunError(found))
-
-    thread = threading.Thread(target=watch, name="evotune-watch", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        over.set()
-        thread.join()
+    if len(reasons) == len(keepers):
+        raise RunError(f"every host is lost:{''.join(reasons)}")
 
 
 def _stop(keepers: list[_Keeper]) -> None:
