@@ -20,7 +20,7 @@ from evo.core.errors import InputError, RunError
 from evo.execution.scoop import worker
 from evo.execution.scoop.bundle import Bundle, pack, unpack
 from evo.execution.scoop.internals import Line, News
-from evo.execution.scoop.worker import REPORT_EVERY, Outcome
+from evo.execution.scoop.worker import REPORT_EVERY, Need
 
 TICK = 0.5  # seconds. Silence is counted in ticks, so a paused origin gives up on nobody.
 PATIENCE = 4.0  # seconds of silence after which a short task is lost
@@ -126,11 +126,11 @@ class ScoopExecutor(Executor):
         for task in [*self._tasks.values(), *self._new]:
             task.future.set_exception(self._failure)
 
-    def _send(self, number: int, need: Outcome | None = None) -> None:
+    def _send(self, number: int, need: Need | None = None) -> None:
         task, bundle = self._tasks[number], self._bundle
         task.silence = 0.0
         try:
-            files = bundle.contents() if need is Outcome.NEEDS_FILES else None
+            files = bundle.contents() if need is Need.FILES else None
         except InputError as error:
             raise RunError(str(error)) from None
         self._line.send_task(number, worker.run, task.packed, bundle.key, need and bundle, files)
@@ -142,15 +142,13 @@ class ScoopExecutor(Executor):
             return
         task.silence = 0.0
         task.reports += news is News.UNDER_WAY
-        if news is News.DONE:
-            outcome, packed = result
-            if outcome in (Outcome.NEEDS_BUNDLE, Outcome.NEEDS_FILES):
-                self._send(number, outcome)
-                return
-            end = (
-                task.future.set_result if outcome is Outcome.RETURNED else task.future.set_exception
-            )
-            end(unpack(packed))
+        if isinstance(result, Need):
+            self._send(number, result)
+        elif news is News.DONE:
+            if isinstance(answer := unpack(result), Exception):
+                task.future.set_exception(answer)
+            else:
+                task.future.set_result(answer)
             del self._tasks[number]
 
     def _tick(self) -> None:

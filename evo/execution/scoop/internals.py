@@ -11,6 +11,7 @@ broker and SCOOP's worker loop as they are, and differ in three ways:
   Our workers report on their task over a `Line` of their own, and `ScoopExecutor` repeats it.
 """
 
+import operator
 import os
 import pickle
 import sys
@@ -89,13 +90,9 @@ class _Message:
         return _future, self._fields
 
 
-def _call(function: Callable[..., Any], *arguments: Any) -> Any:
-    return function(*arguments)
-
-
 # A worker hoards tasks whose function has a `__name__` and has been quick, and it keeps a record
 # for each distinct callable. So every task has this one nameless callable.
-_CALL = partial(_call)
+_CALL = partial(operator.call)
 
 
 def _future(origin: bytes, number: int, function: Callable[..., Any], *arguments: Any) -> Any:

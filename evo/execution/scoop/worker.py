@@ -12,7 +12,6 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
 
 from evo.adapters import players
 from evo.core.errors import InputError, RunError
@@ -22,11 +21,11 @@ from evo.execution.scoop.bundle import Bundle, Contents, Unpacked
 REPORT_EVERY = 1.0  # seconds
 
 
-class Outcome(Enum):
-    RETURNED = auto()
-    RAISED = auto()
-    NEEDS_BUNDLE = auto()
-    NEEDS_FILES = auto()
+class Need(Enum):
+    """What a worker must be sent before it can run a task."""
+
+    BUNDLE = auto()
+    FILES = auto()
 
 
 @dataclass
@@ -54,21 +53,23 @@ def serve(address: str, game: Unpacked, scratch: Path) -> None:
 
 def run(
     origin: bytes, number: int, task: bytes, key: str, bundle: Bundle | None, files: Contents | None
-) -> tuple[Outcome, bytes]:
-    """Run a task. The native launcher's workers start with no bundle, and send for it."""
+) -> bytes | Need:
+    """The task's result or error, packed. The native launcher's workers first need the bundle."""
     if not _WORKER.watched:
         _adopt_native_worker()
     _WORKER.task = (origin, number)
     try:
         if not (game := _WORKER.game) or game.bundle.key != key:
             if bundle is None:
-                return Outcome.NEEDS_BUNDLE, b""
+                return Need.BUNDLE
             if files is None and not bundle.is_in(bundle.folder):
-                return Outcome.NEEDS_FILES, b""
+                return Need.FILES
             game = _WORKER.game = _unpacked(bundle, files)
-        return Outcome.RETURNED, game.pack(game.unpack(task)())
+        return game.pack(game.unpack(task)())
     except Exception as error:
-        return Outcome.RAISED, _pickled(error)
+        trace = "" if isinstance(error, InputError | RunError) else traceback.format_exc()
+        error.add_note(f"(On the host {players.host_name}.)\n{trace}".rstrip())
+        return pickle.dumps(error)
     finally:
         _WORKER.task = None
 
@@ -95,22 +96,11 @@ def _unpacked(bundle: Bundle, files: Contents | None) -> Unpacked:
     return game
 
 
-def _pickled(error: Exception) -> bytes:
-    trace = "".join(traceback.format_exception(error)).rstrip()
-    ours = isinstance(error, InputError | RunError)
-    error.add_note(f"(On the host {players.host_name}.)" + ("" if ours else f"\n{trace}"))
-    try:
-        pickle.loads(pickled := pickle.dumps(error))
-    except Exception:
-        return pickle.dumps(RunError(f"a task failed on {players.host_name}:\n{trace}"))
-    return pickled
-
-
 def _watch(address: str) -> None:
     """Report on the task under way, and end this process when what started it has gone."""
 
     def watch(parent: int) -> None:
-        line: Any = None
+        line: internals.Line | None = None
         while os.getppid() == parent:
             time.sleep(REPORT_EVERY)
             if task := _WORKER.task:
