@@ -11,11 +11,8 @@ def digest(files: Iterable[Path]) -> str:
     whole = hashlib.sha256()
     for file in files:
         status = file.stat()
-        whole.update(
-            _file_digest(
-                file, (status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns)
-            )
-        )
+        stamp = (status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns)
+        whole.update(_file_digest(file, stamp))
     return whole.hexdigest()[:16]
 
 

@@ -12,9 +12,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from evo.adapters.digests import digest
 from evo.adapters.finding import find_game, takes_batches
 from evo.adapters.programs import placeholders
-from evo.adapters.revision import function_revision, game_files, is_code, revision
+from evo.adapters.revision import function_revision, game_files, installed_revision, is_code
 from evo.adapters.spec import Command, GameSpec, Portable
 from evo.config import Config, Program
 from evo.config.schema import FUNCTION_PREFIX
@@ -69,13 +70,15 @@ class Game:
     @cached_property
     def files(self) -> list[str]:
         """The user's files that the game needs, as paths from the config's folder."""
-        return game_files(self.config, self.module)
+        command = self.source.arguments if isinstance(self.source, Command) else []
+        return game_files(self.config, self.module, command)
 
     @cached_property
     def revision(self) -> dict[str, str]:
         """A digest for each part of the game, by name."""
         code = function_revision(self.source) if isinstance(self.source, Portable) else {}
-        return code | revision(self.config.folder, self.files, self.module)
+        files = {name: digest([self.config.folder / name]) for name in self.files}
+        return code | files | installed_revision(self.module, self.config.folder)
 
     @cached_property
     def stamp(self) -> dict[str, str]:

@@ -4,33 +4,35 @@ import hashlib
 import inspect
 import os
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from modulefinder import ModuleFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evo.adapters.digests import digest
 from evo.adapters.finding import BUILT_IN_FOLDER
 from evo.adapters.spec import Portable
-from evo.config import Config, Program
 from evo.core.errors import InputError
+
+if TYPE_CHECKING:  # SCOOP's workers import this module, and should start without pydantic
+    from evo.config import Config
 
 _SCRIPTS = {".py", ".js", ".mjs", ".ts", ".sh", ".lua", ".rb", ".pl", ".jl", ".R", ".jar", ".dll"}
 
 
-def game_files(config: Config, module: ModuleType | None) -> list[str]:
+def game_files(config: "Config", module: ModuleType | None, command: list[str]) -> list[str]:
     """The user's files that the game needs, as paths from the config's folder.
 
     They are its Python file with the neighbours that it imports, whatever `files` lists, and
-    every value or argument that names a file.
+    every value, or argument of a program's `command`, that names a file.
     """
     named = [*_strings(config.fixed), *_strings(config.settings), *_strings(config.sweep)]
     for parameter in config.parameters.values():
         named += _strings(parameter.extremes())
-    if isinstance(config.game, Program):
-        program, *arguments = config.game.command
+    if command:
+        program, *arguments = command
         named += [argument.rpartition("=")[2] for argument in arguments]
         named += [] if Path(program).is_absolute() else [program]
     files = {name for name in named if os.path.isfile(config.folder / name)}  # noqa: PTH113
@@ -38,17 +40,16 @@ def game_files(config: Config, module: ModuleType | None) -> list[str]:
     return sorted(files | {os.path.relpath(file, config.folder) for file in found})
 
 
-def revision(folder: Path, files: Iterable[str], module: ModuleType | None) -> dict[str, str]:
-    """A digest for each of `files`, and one for the game's code if that is installed."""
-    digests = {name: digest([folder / name]) for name in files}
-    if module and module.__file__ and not _is_local(module, folder):
-        file = Path(module.__file__)
-        if file.is_relative_to(BUILT_IN_FOLDER):
-            code = [*BUILT_IN_FOLDER.rglob("*.py"), *BUILT_IN_FOLDER.rglob("*.txt")]
-        else:
-            code = list(file.parent.glob("*.py")) if module.__package__ else [file]
-        digests[module.__name__] = digest(sorted(code))
-    return digests
+def installed_revision(module: ModuleType | None, folder: Path) -> dict[str, str]:
+    """A digest of the game's code by its module's name, unless it is among the user's files."""
+    if not (module and module.__file__) or _is_local(module, folder):
+        return {}
+    file = Path(module.__file__)
+    if file.is_relative_to(BUILT_IN_FOLDER):
+        code = [*BUILT_IN_FOLDER.rglob("*.py"), *BUILT_IN_FOLDER.rglob("*.txt")]
+    else:
+        code = list(file.parent.glob("*.py")) if module.__package__ else [file]
+    return {module.__name__: digest(sorted(code))}
 
 
 def is_code(file: Path) -> bool:
@@ -77,7 +78,7 @@ def _strings(value: Any) -> Iterator[str]:
             yield from _strings(inner)
 
 
-def _listed(config: Config) -> Iterator[Path]:
+def _listed(config: "Config") -> Iterator[Path]:
     for position, name in enumerate(config.files):
         path = config.folder / name
         if not path.exists():

@@ -77,7 +77,7 @@ class _Agent:
         self._socket.chmod(0o600)
 
     def _unpack(self, bundle: Bundle) -> Unpacked:
-        has_files = bundle.is_in(bundle.folder)
+        has_files = bundle.is_here()
         self._say(has_files=has_files)
         return Unpacked(bundle, None if has_files else (self._scratch / "files", _receive()))
 

@@ -11,17 +11,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from evo import __version__
+from evo.adapters.digests import digest
 from evo.adapters.finding import BUILT_IN_FOLDER, find_game
-from evo.adapters.game import Game
 from evo.adapters.programs import placeholders
-from evo.adapters.revision import revision
+from evo.adapters.revision import installed_revision
 from evo.adapters.spec import Command, GameSpec, Portable
 from evo.core.errors import InputError
+
+if TYPE_CHECKING:  # SCOOP's workers import this module, and should start without pydantic
+    from evo.adapters.game import Game
 
 MAX_COPIED = 512 * 2**20
 
@@ -58,13 +61,13 @@ class Bundle:
     versions: dict[str, str] = field(default_factory=VERSIONS.copy)
 
     @classmethod
-    def of(cls, game: Game, spec: GameSpec) -> "Bundle":
+    def of(cls, game: "Game", spec: GameSpec) -> "Bundle":
         folder, imports = game.config.folder, _import_folders()
         files = {name: game.revision[name] for name in game.files}
         if isinstance(game.source, Portable):
-            modules = [os.path.relpath(file, folder) for file in _users_modules(imports)]
-            files |= revision(folder, modules, None)
-        return cls(spec.key, pack(spec), folder, files, revision(folder, [], game.module), imports)
+            files |= {os.path.relpath(f, folder): digest([f]) for f in _users_modules(imports)}
+        installed = installed_revision(game.module, folder)
+        return cls(spec.key, pack(spec), folder, files, installed, imports)
 
     def contents(self) -> Contents:
         paths = {name: self.folder / name for name in self.files}
@@ -75,12 +78,15 @@ class Bundle:
             )
         return {name: (path.stat().st_mode, path.read_bytes()) for name, path in paths.items()}
 
-    def is_in(self, folder: Path) -> bool:
-        return os.access(folder, os.X_OK) and all(self.has(folder, name) for name in self.files)
+    def is_here(self) -> bool:
+        """Whether this machine has all the files, at the origin's paths."""
+        found = (self.matches(name, self.folder / name) for name in self.files)
+        return os.access(self.folder, os.X_OK) and all(found)
 
-    def has(self, folder: Path, name: str) -> bool:
+    def matches(self, name: str, file: Path) -> bool:
+        """Whether `file` holds what the file `name` does on the origin."""
         try:
-            return revision(folder, [name], None)[name] == self.files[name]
+            return digest([file]) == self.files[name]
         except OSError:
             return False
 
@@ -114,7 +120,7 @@ class Unpacked:
                 raise InputError(f"'{program}' is not a program that can be run there")
         elif bundle.installed and isinstance(source, str):
             module = find_game(source, self.folder)[0]
-            if revision(self.folder, [], module) != bundle.installed:
+            if installed_revision(module, self.folder) != bundle.installed:
                 raise InputError(f"it has another revision of the game {source}; install this one")
 
     def unpack(self, packed: bytes) -> Any:
@@ -134,13 +140,13 @@ class Unpacked:
     def _write(self, contents: Contents) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         for name, (mode, data) in contents.items():
-            if not (Path(name).is_absolute() and self.bundle.has(self.folder, name)):
+            if not (Path(name).is_absolute() and self.bundle.matches(name, Path(name))):
                 copy = Path(self._root + os.path.normpath(self.bundle.folder / name))
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 copy.unlink(missing_ok=True)  # one file may go by two names
                 copy.write_bytes(data)
                 copy.chmod(mode & 0o700)
-                if revision(copy.parent, [copy.name], None)[copy.name] != self.bundle.files[name]:
+                if not self.bundle.matches(name, copy):
                     raise InputError(f"{name} has changed since the run began")
 
     def _here(self, text: str) -> str:

@@ -62,7 +62,7 @@ def run(
         if not (game := _WORKER.game) or game.bundle.key != key:
             if bundle is None:
                 return Need.BUNDLE
-            if files is None and not bundle.is_in(bundle.folder):
+            if files is None and not bundle.is_here():
                 return Need.FILES
             game = _WORKER.game = _unpacked(bundle, files)
         return game.pack(game.unpack(task)())
@@ -84,7 +84,7 @@ def _adopt_native_worker() -> None:
 
 def _unpacked(bundle: Bundle, files: Contents | None) -> Unpacked:
     copy = None
-    if files is not None and not bundle.is_in(bundle.folder):
+    if files is not None and not bundle.is_here():
         copy = (Path(tempfile.mkdtemp(prefix="evotune-")), files)
         _WORKER.tidying.callback(shutil.rmtree, copy[0], ignore_errors=True)
     try:
