@@ -21,29 +21,24 @@ class _Lines(Progress):
     """A plain line now and then, for log files and notebooks."""
 
     def __init__(self) -> None:
-        self._total: int | None = None
         self._before: int | None = None
-        self._done = self._played = 0
         self._began = self._shown = time.monotonic()
 
     def update(self, phase: str, done: int, total: int | None) -> None:
-        self._before = done if self._before is None else self._before
-        self._done, self._played, self._total = done, done - self._before, total
-        self._show(phase)
-
-    def _status(self) -> str:
-        if self._total is None:
-            return f"{self._done:,} games"
-        status = f"{self._done:,} of {self._total:,} games"
-        if not self._played:
-            return status
-        left = max(self._total - self._done, 0) * (time.monotonic() - self._began) / self._played
-        return f"{status}, {timedelta(seconds=round(left))} left"
-
-    def _show(self, phase: str) -> None:
+        status = self._status(done, total)
         if time.monotonic() - self._shown > LINE_EVERY:
             self._shown = time.monotonic()
-            print(f"{phase}: {self._status()}", file=sys.stderr, flush=True)
+            print(f"{phase}: {status}", file=sys.stderr, flush=True)
+
+    def _status(self, done: int, total: int | None) -> str:
+        self._before = done if self._before is None else self._before
+        if total is None:
+            return f"{done:,} games"
+        status = f"{done:,} of {total:,} games"
+        if not (played := done - self._before):
+            return status
+        left = max(total - done, 0) * (time.monotonic() - self._began) / played
+        return f"{status}, {timedelta(seconds=round(left))} left"
 
 
 class _Bar(_Lines):
@@ -56,8 +51,8 @@ class _Bar(_Lines):
         self.bar = progress.Progress(*columns, console=stderr, transient=True)
         self._task = self.bar.add_task("starting", total=None, status="")
 
-    def _show(self, phase: str) -> None:
-        done, total, status = self._done, self._total, self._status()
+    def update(self, phase: str, done: int, total: int | None) -> None:
+        status = self._status(done, total)
         self.bar.update(self._task, description=phase, completed=done, total=total, status=status)
 
 
