@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import Future
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from typing import Any
 
@@ -77,7 +77,7 @@ class Dispatcher:
     def collect(self) -> None:
         """Wait up to half a second for chunks to come back, and tell their schedules."""
         errors: list[Exception] = []
-        for future in self.pool.wait(self._running, timeout=0.5):
+        for future in wait(self._running, timeout=0.5, return_when=FIRST_COMPLETED).done:
             try:
                 played, host = future.result()
                 self._enter(played, host, *self._running.pop(future))
