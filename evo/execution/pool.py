@@ -1,12 +1,12 @@
 """Where tasks run. Serial, threads, processes, a user's executor and SCOOP all look alike."""
 
 import os
-from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from loky import cpu_count
 
@@ -49,11 +49,6 @@ class Pool:
     def __init__(self, spec: GameSpec, workers: int, executor: Executor | None) -> None:
         self.spec, self.workers, self._executor = spec, workers, executor
 
-    @property
-    def on_threads(self) -> bool:
-        """Whether tasks share this process's GIL."""
-        return isinstance(self._executor, ThreadPoolExecutor)
-
     def submit(self, task: Callable[[], T]) -> Future[T]:
         """Start `task`, which plain pickle must be able to carry."""
         if self._executor:
@@ -61,10 +56,6 @@ class Pool:
         future: Future[T] = Future()
         future.set_result(task())
         return future
-
-    def wait(self, futures: Collection[Future[Any]], timeout: float) -> set[Future[Any]]:
-        """Those of `futures` that are done, as soon as one is or `timeout` seconds have passed."""
-        return wait(futures, timeout, FIRST_COMPLETED).done
 
 
 def open_pool(game: Game, resources: Resources, echo: bool = False) -> AbstractContextManager[Pool]:
