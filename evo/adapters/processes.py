@@ -5,8 +5,9 @@ import shutil
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -39,17 +40,22 @@ def become_worker(parent: int, scratch: Path) -> None:
 
     A run that was killed cannot end its workers, so each one also watches for that.
     """
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        abandon(scratch)
-
     if hasattr(os, "setsid"):
         os.setsid()
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # drops one that was held back
         signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
         signal.signal(signal.SIGINT, handler)
+    when_orphaned(parent, partial(abandon, scratch))
+
+
+def when_orphaned(parent: int, action: Callable[[], None]) -> None:
+    """Call `action` on another thread, once the process `parent` has died."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        action()
+
     threading.Thread(target=watch, daemon=True).start()
 
 

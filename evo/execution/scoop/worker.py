@@ -14,6 +14,7 @@ from enum import Enum, auto
 from pathlib import Path
 
 from evo.adapters import players
+from evo.adapters.processes import when_orphaned
 from evo.core.errors import InputError, RunError
 from evo.execution.scoop import internals
 from evo.execution.scoop.bundle import Bundle, Contents, Unpacked
@@ -98,18 +99,16 @@ def _unpacked(bundle: Bundle, files: Contents | None) -> Unpacked:
 
 def _watch(address: str) -> None:
     """Report on the task under way, and end this process when what started it has gone."""
-
-    def watch(parent: int) -> None:
-        line: internals.Line | None = None
-        while os.getppid() == parent:
-            time.sleep(REPORT_EVERY)
-            if task := _WORKER.task:
-                line = line or internals.Line(address)
-                line.report(*task)
-        _end()
-
     _WORKER.watched = True
-    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
+    when_orphaned(os.getppid(), _end)
+    threading.Thread(target=_report, args=(internals.Line(address),), daemon=True).start()
+
+
+def _report(line: internals.Line) -> None:
+    while True:
+        time.sleep(REPORT_EVERY)
+        if task := _WORKER.task:
+            line.report(*task)
 
 
 def _tidy() -> None:
