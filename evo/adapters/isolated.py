@@ -17,7 +17,7 @@ from evo.adapters.player import OUTPUT_HEADING, Player
 from evo.adapters.processes import ctrl_c_held_back, end_tree, worker_environment
 from evo.adapters.programs import MAX_OUTPUT, TOO_MUCH_OUTPUT, ending
 from evo.adapters.spec import Command, GameSpec
-from evo.adapters.worker import CURRENT, NO_GAME, OUTPUT, serve, shared_number
+from evo.adapters.worker import CURRENT, NO_GAME, OUTPUT, serve
 from evo.core.errors import RunError
 from evo.problem.table import Games, Request
 
@@ -38,8 +38,8 @@ class _Child:
         self.scratch = Path(tempfile.mkdtemp(prefix="evotune-worker-"))
         self.output = self.scratch / OUTPUT
         self.output.touch()
-        (self.scratch / CURRENT).write_bytes(np.int64(NO_GAME).tobytes())
-        self.current = shared_number(self.scratch)
+        self.current = np.memmap(self.scratch / CURRENT, np.int64, "w+", shape=1)
+        self.current[0] = NO_GAME
         self.answered = False
         with _STARTING, ctrl_c_held_back():
             self.connection, theirs = context.Pipe()
@@ -114,7 +114,7 @@ class Isolated(Player):
             played: Games = child.receive(timeout)
             child.answered = True
         except _Lost as loss:
-            lost, game = True, child.current[0]
+            lost, game = True, int(child.current[0])
             if game == NO_GAME and len(chunk.seeds) > 1:
                 self._end_child()
                 return self.play_in_parts(chunk)

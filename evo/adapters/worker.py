@@ -1,7 +1,6 @@
 """The child process in which an isolated game is played."""
 
 import faulthandler
-import mmap
 import multiprocessing
 import os
 import sys
@@ -9,25 +8,22 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from evo.adapters.processes import abandon, become_worker
 from evo.adapters.spec import GameSpec
 from evo.core.modules import user_trace
 
 NO_GAME = -1
-CURRENT, OUTPUT = "current", "output"  # the files in a worker's scratch folder
-
-
-def shared_number(scratch: Path) -> Any:
-    """A cell, `[0]`, that a worker and its parent both see: which game is under way."""
-    with (scratch / CURRENT).open("r+b") as file:
-        return memoryview(mmap.mmap(file.fileno(), 0)).cast("q")
+# The files in a worker's scratch folder: the position of the game under way, and what it printed.
+CURRENT, OUTPUT = "current", "output"
 
 
 def serve(spec: GameSpec, connection: Any, scratch: Path, parent: int) -> None:
     """Open the game and say so, then answer each chunk. All that is printed goes to `scratch`."""
     become_worker(parent, scratch)
     _capture(scratch / OUTPUT)
-    current = shared_number(scratch)
+    current: Any = np.memmap(scratch / CURRENT, np.int64)
     multiprocessing.current_process().daemon = False  # the game may start processes of its own,
     multiprocessing.set_start_method(None, force=True)  # in the platform's usual way
     try:
