@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from evo.cli.exits import exit_with
-from evo.cli.flags import parser_for
-from evo.cli.viewing import MANY, SOURCE_HELP, add_setting_flags, assignments
+from evo.cli.flags import MANY, SOURCE_HELP, add_setting_flags, assignments, parser_for
 
 
 def main(argv: Sequence[str] | None = None) -> None:

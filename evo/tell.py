@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from evo.cli.exits import exit_with
-from evo.cli.flags import parser_for
+from evo.cli.flags import assignments, parser_for
 from evo.core.errors import InputError
 
 FORMS = """a number, such as 3.5; metrics, such as fun=4 won=true; or JSON, such as '{"fun": 4}'"""
@@ -26,7 +26,6 @@ def main(argv: Sequence[str] | None = None) -> None:
 def _tell(args: Namespace) -> None:
     from evo.api.study import Study
     from evo.cli.jobs import stdout_kept_clean
-    from evo.cli.viewing import assignments
     from evo.config import yaml_text
     from evo.report import write_report
     from evo.storage import Run
