@@ -11,18 +11,18 @@ import time
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import psutil
-from evo.adapters.chunk import Chunk
-from evo.execution.sheet import Sheet
 
 import evo
 from evo.adapters.game import Game
 from evo.config import load_config
-from evo.execution.chunk_size import LONGEST_CHUNK
+from evo.execution.chunk_size import LONGEST_CHUNK, ChunkSizer
 from evo.execution.dispatcher import Dispatcher
 from evo.execution.pool import Resources, open_pool
+from evo.problem.table import Request
 
 GAME = """
 import time
@@ -38,12 +38,8 @@ BATCH = 500  # a generation of the paper's GA
 TASKS = 3000
 
 
-class OneGameEach(Dispatcher):
-    def _next_chunk(self, waiting, idle):
-        games = waiting.popleft()
-        if len(games) > 1:
-            waiting.appendleft(games[1:])
-        return games[:1]
+def one_game_to_a_chunk():
+    return mock.patch.object(ChunkSizer, "chunk_size", lambda *_: 1)
 
 
 def hostfile(folder, workers):
@@ -52,7 +48,7 @@ def hostfile(folder, workers):
 
 
 @contextmanager
-def warmed_up(folder, resources, sleep=0.0, work=0.0, kind=Dispatcher):
+def warmed_up(folder, resources, sleep=0.0, work=0.0):
     """A function that plays one batch and returns its seconds, once every worker has started."""
     (folder / "toy.py").write_text(GAME)
     (folder / "toy.yaml").write_text(f"game: toy.py\nfixed: {{sleep: {sleep}, work: {work}}}\n")
@@ -60,12 +56,14 @@ def warmed_up(folder, resources, sleep=0.0, work=0.0, kind=Dispatcher):
     with open_pool(game, resources) as pool:
 
         def play(dispatcher, games, **fixed):
+            seeds = np.arange(games).reshape(-1, 1)
             began = time.perf_counter()
-            dispatcher.play(Chunk({"x": np.zeros(games)}, np.arange(games), fixed), Sheet(games))
+            dispatcher.play(Request("search", 0, {"x": np.zeros(games)}, seeds, fixed))
             return time.perf_counter() - began
 
-        play(OneGameEach.of(game, pool), pool.workers, sleep=0.3)
-        timed = partial(play, kind.of(game, pool))
+        with one_game_to_a_chunk():
+            play(Dispatcher(game, pool), pool.workers, sleep=0.3)
+        timed = partial(play, Dispatcher(game, pool))
         timed(4 * pool.workers)
         yield timed
 
@@ -105,7 +103,7 @@ def papers_run(folder):
 
 def task_costs(folder, hosts):
     """The CPU seconds that an empty task costs each process on this machine."""
-    with warmed_up(folder, Resources(hosts=hosts), kind=OneGameEach) as play:
+    with warmed_up(folder, Resources(hosts=hosts)) as play, one_game_to_a_chunk():
         me = psutil.Process()
         roles = {
             "origin": [me],
