@@ -101,13 +101,15 @@ def _watch(address: str) -> None:
     """Report on the task under way, and end this process when what started it has gone."""
     _WORKER.watched = True
     when_orphaned(os.getppid(), _end)
-    threading.Thread(target=_report, args=(internals.Line(address),), daemon=True).start()
+    threading.Thread(target=_report, args=(address,), daemon=True).start()
 
 
-def _report(line: internals.Line) -> None:
+def _report(address: str) -> None:
+    line: internals.Line | None = None
     while True:
         time.sleep(REPORT_EVERY)
         if task := _WORKER.task:
+            line = line or internals.Line(address)
             line.report(*task)
 
 
