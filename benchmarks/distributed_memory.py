@@ -35,8 +35,8 @@ def roles(origin):
     children = origin.children()
     broker = [p for p in children if "evo.execution.scoop.broker" in p.cmdline()]
     agent = [p for p in children if "evo.execution.scoop.agent" in p.cmdline()]
-    workers = agent[0].children()
-    games = [p for w in workers for p in w.children() if "resource_tracker" not in str(p.cmdline())]
+    workers = [p for p in agent[0].children() if "resource_tracker" not in str(p.cmdline())]
+    games = [p for w in workers for p in w.children()]
     return {"origin": [origin], "broker": broker, "agent": agent, "worker": workers, "game": games}
 
 

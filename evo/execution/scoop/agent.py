@@ -16,12 +16,15 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
+import psutil
 from loky import cpu_count
+from loky.backend import resource_tracker as loky_tracker
 
 from evo.adapters import players
 from evo.adapters.processes import end_tree
@@ -54,6 +57,8 @@ class _Agent:
             self._say(problem=str(error))
             return
         self._say(cores=cpu_count())
+        for tracker in (resource_tracker, loky_tracker):  # or each worker would start its own two
+            tracker.ensure_running()
         work = partial(worker.serve, f"ipc://{self._socket}", game, self._scratch)
         for _ in range(_receive()):
             self._start(work)
@@ -61,8 +66,10 @@ class _Agent:
         self._keep_going(work)
 
     def end(self) -> None:
-        for child in self._children.copy():
-            self._end_child(child)
+        for process in psutil.Process().children():
+            end_tree(process.pid)
+        for child in self._children:
+            child.join()
         shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _say(self, **message: Any) -> None:
@@ -92,7 +99,10 @@ class _Agent:
             raise InputError(f"opening the game, its process {ending(checker.exitcode)}")
         if problem := ours.recv():
             raise InputError(problem)
-        self._end_child(checker)
+        assert checker.pid
+        end_tree(checker.pid)
+        checker.join()
+        self._children.remove(checker)
 
     def _keep_going(self, work: Callable[[], None]) -> None:
         """Each byte from the origin says how many seconds to wait for the next; 0 is for ever."""
@@ -116,12 +126,6 @@ class _Agent:
         process.start()
         self._children.append(process)
         return process
-
-    def _end_child(self, child: BaseProcess) -> None:
-        assert child.pid
-        end_tree(child.pid)
-        child.join()
-        self._children.remove(child)
 
 
 def _try_game(game: Unpacked, verdict: Connection) -> None:
