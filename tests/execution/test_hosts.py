@@ -4,6 +4,7 @@ import logging
 import os
 import random
 import signal
+import subprocess
 import sys
 import tempfile
 import threading
@@ -146,6 +147,14 @@ def test_workers_caps_the_hosts(hosts):
     with open_pool(Game.find(load_config("config.yaml")), Resources(1, hosts=hosts)) as pool:
         assert pool.workers == 1
         assert len({pool.submit(os.getpid).result() for _ in range(4)}) == 1
+
+
+@pytest.mark.parametrize("module", ["evo.adapters.worker", "evo.execution.scoop.agent"])
+def test_a_worker_imports_no_heavy_library_but_numpy(module):
+    command = [sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"]
+    imported = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
+    assert module in imported
+    assert not set(imported) & {"pydantic", "yaml", "rich", "scipy", "numba", "matplotlib", "deap"}
 
 
 def test_an_ordinary_run_never_imports_scoop(hosts, project, puppet):
