@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+ROOT = Path(__file__).parents[2]  # the hosts must run this checkout, whichever one is installed
 SSHD = "/usr/sbin/sshd"
 HOSTS = {"alpha": "10.77.1", "beta": "10.77.2"}
 
@@ -106,7 +107,7 @@ class Cluster:
             f"ListenAddress {net}.2\nHostKey {folder}/host_key\nStrictModes no\nPidFile none\n"
             f"AuthorizedKeysFile {folder}/user_key.pub\nPasswordAuthentication no\n"
             f"ClientAliveInterval 5\nSetEnv HOME={host.tmp} TMPDIR={host.tmp} "
-            f"XDG_CACHE_HOME={cache} MACHINE={name}\n"
+            f"XDG_CACHE_HOME={cache} MACHINE={name} PYTHONPATH={ROOT}\n"
         )
         sshd = [*host.enter, SSHD, "-D", "-e", "-f", folder / f"{name}.conf"]
         with (folder / f"{name}.log").open("w") as log:
