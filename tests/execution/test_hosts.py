@@ -13,16 +13,19 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 import threadpoolctl  # noqa: F401  any run imports it, and it sets an environment variable
 
 import evo
 from evo.adapters.game import Game
+from evo.adapters.players import play_chunk
 from evo.config import load_config
 from evo.execution.pool import Resources, open_pool
 from evo.execution.scoop import executor
 from evo.execution.scoop.bundle import Bundle
+from evo.problem.table import Request
 
 SPACE = {"x": {"type": "float", "low": 0, "high": 1}}
 
@@ -106,6 +109,19 @@ def test_a_dead_broker_ends_the_run(pool):
     next(p for p in psutil.Process().children() if "scoop.broker" in str(p.cmdline())).kill()
     with pytest.raises(evo.RunError, match="broker was killed by SIGKILL"):
         pool.submit(partial(time.sleep, 60)).result()
+
+
+def test_a_game_that_ends_with_its_agent_is_played_again(pool, project, puppet):
+    agent, scratch = (pool.submit(task).result() for task in (os.getppid, tempfile.gettempdir))
+    for number in range(2000):  # as copies of a game's files, which take a while to remove
+        Path(scratch, str(number)).touch()
+    (puppet.strings / "hold").touch()
+    request = Request("search", 0, {"x": np.zeros(1)}, np.array([[1]]))
+    future = pool.submit(partial(play_chunk, pool.spec, request))
+    project.wait_for(lambda: any(puppet.strings.glob("held-*")))
+    os.kill(agent, signal.SIGKILL)
+    played, _ = future.result()
+    assert played.done.all(), played.failed
 
 
 def test_losing_every_host_for_good_ends_the_run(hosts, project):

@@ -40,7 +40,7 @@ class _Worker:
 
 
 _WORKER = _Worker()
-_TIDYING = threading.Lock()
+_TIDYING = threading.RLock()
 
 
 def serve(address: str, game: Unpacked, scratch: Path) -> None:
@@ -72,7 +72,8 @@ def run(
         error.add_note(f"(On the host {players.host_name}.)\n{trace}".rstrip())
         return pickle.dumps(error)
     finally:
-        _WORKER.task = None
+        with _TIDYING:  # a worker that is ending must not report the game that it has killed
+            _WORKER.task = None
 
 
 def _adopt_native_worker() -> None:
@@ -119,7 +120,8 @@ def _tidy() -> None:
 
 
 def _end() -> None:
-    try:
-        _tidy()
-    finally:
-        os._exit(1)
+    with _TIDYING:
+        try:
+            _tidy()
+        finally:
+            os._exit(1)
