@@ -128,12 +128,14 @@ class Unpacked:
 
     def pack(self, value: Any) -> bytes:
         """`value` for the origin, with its own paths in place of those of the copies."""
-
-        def mark(part: Any) -> bytes | None:
-            names_a_copy = self._root and type(part) is str and self._root in part
-            return os.fsencode(part.replace(self._root, "")) if names_a_copy else None
-
-        return _pickled(value, mark)
+        if not (root := self._root):
+            return pickle.dumps(value)
+        return _pickled(
+            value,
+            lambda part: (
+                os.fsencode(part.replace(root, "")) if type(part) is str and root in part else None
+            ),
+        )
 
     def _write(self, contents: Contents) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -175,20 +177,30 @@ def pack(value: Any, spec: GameSpec | None = None) -> bytes:
 
 def unpack(packed: bytes, restore: Callable[[str | None], Any] = str) -> Any:
     """`restore` is given each marked text, and None for the spec."""
-
-    class Unpickler(pickle.Unpickler):
-        def persistent_load(self, mark: bytes | int) -> Any:
-            return restore(None if isinstance(mark, int) else os.fsdecode(mark))
-
-    return Unpickler(io.BytesIO(packed)).load()
+    unpickler = _Unpickler(io.BytesIO(packed))
+    unpickler.restore = restore
+    return unpickler.load()
 
 
 def _pickled(value: Any, mark: Callable[[Any], bytes | int | None]) -> bytes:
-    class Pickler(pickle.Pickler):
-        persistent_id = staticmethod(mark)
-
-    Pickler(packed := io.BytesIO()).dump(value)
+    pickler = _Pickler(packed := io.BytesIO())
+    pickler.mark = mark
+    pickler.dump(value)
     return packed.getvalue()
+
+
+class _Pickler(pickle.Pickler):
+    mark: Callable[[Any], bytes | int | None]
+
+    def persistent_id(self, part: Any) -> bytes | int | None:
+        return self.mark(part)
+
+
+class _Unpickler(pickle.Unpickler):
+    restore: Callable[[str | None], Any]
+
+    def persistent_load(self, mark: bytes | int) -> Any:
+        return self.restore(None if isinstance(mark, int) else os.fsdecode(mark))
 
 
 def _is_pythons(path: Path) -> bool:
