@@ -89,7 +89,7 @@ class Batched(Player):
                 if self._seed_globals:
                     _seed_global_generators(int(seeds[0]))
                 returned = self._play_batch(params, seeds)
-            played = self._sorted_out(chunk, _arrays(returned, len(seeds), self._needed))
+            played = self._checked(chunk, _arrays(returned, len(seeds), self._needed))
         except (Exception, SystemExit) as error:
             if len(seeds) > 1:
                 return self.play_in_parts(chunk)
@@ -97,7 +97,7 @@ class Batched(Player):
         played.seconds = time.perf_counter() - began
         return played
 
-    def _sorted_out(self, chunk: Request, metrics: Metrics) -> Games:
+    def _checked(self, chunk: Request, metrics: Metrics) -> Games:
         if self._needed:
             sound = is_usable(np.array([metrics[name] for name in self._needed])).all(axis=0)
         else:

@@ -169,8 +169,8 @@ def _command(config: Config, program: Program) -> Command:
     for name in sorted(filter(str.isidentifier, meant - known)):
         if program.lasting and name in {*varied, "seed"}:
             raise refuse(f"a lasting program reads {name} from its input; remove {{{name}}}")
-        mend = f"{suggest(name, sorted(known))} (Write {{{{{name}}}}} for plain braces.)"
-        raise refuse(f"there is no value for {{{name}}}; {mend}")
+        hint = f"{suggest(name, sorted(known))} (Write {{{{{name}}}}} for plain braces.)"
+        raise refuse(f"there is no value for {{{name}}}; {hint}")
     if not program.lasting and (unused := sorted(varied - used)):
         print(f"Note: the command has no {{{unused[0]}}}, so it never gets it.", file=sys.stderr)
     return Command(program.command, frozenset(varied), program.startup if program.lasting else None)

@@ -27,7 +27,7 @@ _SCALARS = {
     "float": rf"[-+]?(?:(?:{_DIGITS}\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|\.inf)|\.nan",
     "merge": r"<<",
 }
-_MENDS = {
+_HINTS = {
     "any token": "indent with spaces, not tabs, and quote text that starts with a symbol",
     "tab character": "indent with spaces, not tabs",
     "mapping values": "check the indentation, and that a plain space follows each colon above",
@@ -114,10 +114,10 @@ def _check_keys(mapping: yaml.MappingNode) -> None:
         if not isinstance(key, yaml.ScalarNode):
             raise _problem(key.start_mark, "a key must be a name; put any {braces} in quotes")
         if mapping.flow_style and value.value == "" and not value.style:  # as in {a: 1,5} or {a:1}
-            mend = (
+            hint = (
                 "put a space after each colon, no comma in a number, and {placeholders} in quotes"
             )
-            raise _problem(key.start_mark, f"'{key.value}' has no value; {mend}")
+            raise _problem(key.start_mark, f"'{key.value}' has no value; {hint}")
         if key.value in seen:
             problem = f"'{key.value}' is already given on line {seen[key.value]}; remove one"
             raise _problem(key.start_mark, problem)
@@ -141,8 +141,8 @@ def parse(text: bytes | str, origin: str, at: Key = ()) -> tuple[Any, dict[Key, 
         within = ""
         if error.context and error.context_mark:
             within = f" ({error.context} that starts on line {error.context_mark.line + 1})"
-        mend = next((f"; {mend}" for sign, mend in _MENDS.items() if sign in str(error)), "")
-        raise InputError(f"{origin}, line {line}: {error.problem}{within}{mend}") from None
+        hint = next((f"; {hint}" for sign, hint in _HINTS.items() if sign in str(error)), "")
+        raise InputError(f"{origin}, line {line}: {error.problem}{within}{hint}") from None
     except yaml.reader.ReaderError as error:
         problem = f"{error.reason} at byte {error.position}"
         raise InputError(f"{origin}: {problem}; save the file as UTF-8 text") from None

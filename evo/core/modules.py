@@ -24,8 +24,8 @@ def import_file(path: Path) -> ModuleType:
     """Run the file as a module, once for each version of it. It can import its neighbours."""
     if not path.is_file():
         near = [file.name for file in path.parent.glob("*.py")]
-        mend = suggest(path.name, near) if near else "paths are relative to the config's folder"
-        raise InputError(f"there is no file {path}; {mend}")
+        hint = suggest(path.name, near) if near else "paths are relative to the config's folder"
+        raise InputError(f"there is no file {path}; {hint}")
     path = path.resolve()
     source = path.read_bytes()
     version = hashlib.sha256(bytes(path) + source).hexdigest()[:12]
@@ -46,7 +46,7 @@ def import_file(path: Path) -> ModuleType:
     except (Exception, SystemExit) as error:
         del sys.modules[name]
         problem = f"{path.name} could not be imported:\n{user_trace(error)}"
-        raise InputError(problem + _mend(error, path)) from None
+        raise InputError(problem + _hint(error, path)) from None
     finally:
         sys.argv = arguments
     return module
@@ -98,7 +98,7 @@ def _standard_names(folder: Path) -> list[str]:
     return sorted(file.stem for file in folder.glob("*.py") if file.stem in sys.stdlib_module_names)
 
 
-def _mend(error: BaseException, path: Path) -> str:
+def _hint(error: BaseException, path: Path) -> str:
     if "relative import" in str(error):
         return f"\nName it as a module of its package: {path.parent.name}.{path.stem}"
     for name in _standard_names(path.parent):

@@ -20,7 +20,7 @@ class ChunkSizer:
         """A chunk's `games` took `seconds` to play, and came back `waited` after they were sent."""
         self._games = 0.8 * self._games + games
         self._seconds = 0.8 * self._seconds + seconds
-        # The least of late: a worker's start, or a task that was lost, says nothing of the link.
+        # A recent minimum, as a worker's start or a lost task says nothing about the link.
         self._delay = min(max(waited - seconds, 1e-6), 1.2 * self._delay)
 
     def chunk_size(self, left: int, idle: int) -> int:

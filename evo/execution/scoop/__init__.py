@@ -23,5 +23,5 @@ def adapt_to_native_launcher() -> None:
     if under_native_launcher():
         from evo.execution.scoop import internals
 
-        internals.mend_import_path()
+        internals.fix_import_path()
         internals.allow_exit()

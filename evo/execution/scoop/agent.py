@@ -63,7 +63,7 @@ class _Agent:
         for _ in range(_receive()):
             self._start(work)
         self._say(ready=True)
-        self._keep_going(work)
+        self._supervise(work)
 
     def end(self) -> None:
         for process in psutil.Process().children():
@@ -104,7 +104,7 @@ class _Agent:
         checker.join()
         self._children.remove(checker)
 
-    def _keep_going(self, work: Callable[[], None]) -> None:
+    def _supervise(self, work: Callable[[], None]) -> None:
         """Each byte from the origin says how many seconds to wait for the next; 0 is for ever."""
         patience = None
         while wait([_STDIN], patience) and (pings := os.read(_STDIN, 4096)):

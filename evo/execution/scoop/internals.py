@@ -190,7 +190,7 @@ def native_workers() -> int:
     return int(scoop.SIZE)
 
 
-def mend_import_path() -> None:
+def fix_import_path() -> None:
     """Take evo/ itself off `sys.path`, where our modules would pass for top-level ones."""
     with suppress(ValueError):
         sys.path.remove(str(Path(__file__).parents[2]))

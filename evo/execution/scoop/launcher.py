@@ -28,7 +28,7 @@ END_SECONDS = 3.0  # for a host to end its workers
 LONGEST_SOCKET_FOLDER = 60  # a Unix socket's whole path has about 100 bytes
 
 
-class _Keeper:
+class _Supervisor:
     """A thread that checks one host, starts its workers, and connects again when it is lost.
 
     Attributes:
@@ -45,7 +45,7 @@ class _Keeper:
         self.down: str | None = None
         self._link: Link | None = None
         self._stopped = threading.Event()
-        self._thread = threading.Thread(target=self._keep, name="evotune-host", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="evotune-host", daemon=True)
         self._thread.start()
 
     def stop(self) -> None:
@@ -61,7 +61,7 @@ class _Keeper:
             self._link.kill()
         self._thread.join(END_SECONDS)
 
-    def _keep(self) -> None:
+    def _run(self) -> None:
         while not self._stopped.is_set():
             playing, grace = False, END_SECONDS
             try:
@@ -119,18 +119,18 @@ def launch(
         line = Line(f"ipc://{broker}")
         stack.callback(line.close)
         remote = stack.enter_context(ScoopExecutor(line, spec, bundle))
-        keepers: list[_Keeper] = []
-        stack.callback(_stop, keepers)
-        keepers += (_Keeper(host, broker, bundle, remote) for host in hosts)
-        offers = _checked(keepers, hostfile)
+        supervisors: list[_Supervisor] = []
+        stack.callback(_stop, supervisors)
+        supervisors += (_Supervisor(host, broker, bundle, remote) for host in hosts)
+        offers = _checked(supervisors, hostfile)
         while not broker.exists():
             check_broker()
             time.sleep(0.01)
         shares = _shared_out(offers, most)
-        for keeper in keepers:
-            keeper.workers.set_result(shares[keeper])
-        for keeper in shares:
-            keeper.started.wait()
+        for supervisor in supervisors:
+            supervisor.workers.set_result(shares[supervisor])
+        for supervisor in shares:
+            supervisor.started.wait()
         remote.check = partial(_check_running, check_broker, list(shares))
         yield remote, shares.total()
 
@@ -154,13 +154,13 @@ def _broker() -> Iterator[tuple[Path, Callable[[], None]]]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _checked(keepers: list[_Keeper], hostfile: Path) -> dict[_Keeper, int]:
-    """The workers that each sound host offers. A job cannot mend its allocation, so it goes on."""
+def _checked(supervisors: list[_Supervisor], hostfile: Path) -> dict[_Supervisor, int]:
+    """The workers that each sound host offers. A job cannot choose its hosts, so it goes on."""
     offers, problems = {}, []
-    for keeper in keepers:
+    for supervisor in supervisors:
         try:
-            cores = keeper.cores.result()
-            offers[keeper] = keeper.host.workers or cores
+            cores = supervisor.cores.result()
+            offers[supervisor] = supervisor.host.workers or cores
         except LinkError as error:
             problems.append(f"\n  {error}")
     if problems and not (offers and is_allocation(hostfile)):
@@ -170,26 +170,26 @@ def _checked(keepers: list[_Keeper], hostfile: Path) -> dict[_Keeper, int]:
     return offers
 
 
-def _shared_out(offers: dict[_Keeper, int], most: int | None) -> Counter[_Keeper]:
+def _shared_out(offers: dict[_Supervisor, int], most: int | None) -> Counter[_Supervisor]:
     """Up to `most` workers, taken from the hosts in turn."""
-    turns = [k for turn in range(max(offers.values())) for k in offers if turn < offers[k]]
+    turns = [s for turn in range(max(offers.values())) for s in offers if turn < offers[s]]
     return Counter(turns[:most])
 
 
-def _check_running(check_broker: Callable[[], None], keepers: list[_Keeper]) -> None:
+def _check_running(check_broker: Callable[[], None], supervisors: list[_Supervisor]) -> None:
     """Raise `RunError` after a loss that no waiting would repair."""
     check_broker()
-    reasons = [f"\n  {keeper.host.name}: {why}" for keeper in keepers if (why := keeper.down)]
-    if len(reasons) == len(keepers):
+    reasons = [f"\n  {each.host.name}: {why}" for each in supervisors if (why := each.down)]
+    if len(reasons) == len(supervisors):
         raise RunError(f"every host is lost:{''.join(reasons)}")
 
 
-def _stop(keepers: list[_Keeper]) -> None:
-    for keeper in keepers:
-        keeper.stop()
+def _stop(supervisors: list[_Supervisor]) -> None:
+    for supervisor in supervisors:
+        supervisor.stop()
     deadline = time.monotonic() + END_SECONDS
-    for keeper in keepers:
-        keeper.join(deadline)
+    for supervisor in supervisors:
+        supervisor.join(deadline)
 
 
 def _note(text: str) -> None:

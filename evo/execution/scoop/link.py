@@ -1,4 +1,4 @@
-"""The origin's hold on one host: an agent, started there over ssh, or directly if it is local."""
+"""The origin's link to one host: an agent, started there over ssh, or directly if it is local."""
 
 import json
 import os
@@ -145,12 +145,12 @@ class Link:
         except queue.Empty:
             raise LinkError(f"it did not answer for {seconds:.0f} s") from None
         if message is None:
-            raise LinkError(self._last_words(subject))
+            raise LinkError(self._why_it_ended(subject))
         if subject not in message:
             raise LinkError(message.get("problem", "it runs another version of evotune"))
         return message[subject]
 
-    def _last_words(self, subject: str) -> str:
+    def _why_it_ended(self, subject: str) -> str:
         end(self._process, 1)
         self._stderr.seek(max(0, self._stderr.seek(0, os.SEEK_END) - 1000))
         lines = self._stderr.read().decode(errors="replace").strip().splitlines()[-2:]

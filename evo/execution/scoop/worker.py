@@ -77,7 +77,7 @@ def run(
 
 
 def _adopt_native_worker() -> None:
-    internals.mend_import_path()
+    internals.fix_import_path()
     os.dup2(2, 1)  # stdout is the origin's, and is for its result alone
     atexit.register(_tidy)  # it runs before multiprocessing's hook, which `players` has set
     internals.when_launcher_dies(_end)
