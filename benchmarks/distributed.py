@@ -39,7 +39,8 @@ TASKS = 3000
 
 
 def one_game_to_a_chunk():
-    return mock.patch.object(ChunkSizer, "chunk_size", lambda *_: 1)
+    """With a plain function, as the cost of calling a mock would be counted as the origin's."""
+    return mock.patch.object(ChunkSizer, "chunk_size", lambda *_: 1)  # noqa: PT008
 
 
 def hostfile(folder, workers):
