@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from evo.adapters.player import play_in_parts
+from evo.adapters.player import Player
 from evo.core import global_random
 from evo.core.arrays import Ints, Metrics
 from evo.core.errors import suggest
@@ -25,7 +25,7 @@ class BadGame(Exception):
     """A game broke its side of the contract. The message says all; no traceback is wanted."""
 
 
-class OneByOne:
+class OneByOne(Player):
     """Plays `play(params, seed)`. `current[0]` tells a watcher which game is under way."""
 
     def __init__(
@@ -35,20 +35,18 @@ class OneByOne:
         needed: Sequence[str],
         current: MutableSequence[int],
     ) -> None:
-        self._play, self._needed, self._current = play, needed, current
-        self._fixed = fixed
+        self._play, self._fixed, self._needed, self._current = play, fixed, needed, current
 
     @global_random.for_games()
     def play(self, chunk: Request) -> Games:
         began = time.perf_counter()
         results: list[dict[str, float]] = []
         failures = {}
-        nested = _nested({**self._fixed, **chunk.fixed})
         for game, (values, seed) in enumerate(
             zip(chunk.settings(), chunk.seeds.ravel().tolist(), strict=True)
         ):
             self._current[0] = game
-            params = _with_copies({**self._fixed, **values}, nested)
+            params = _copied({**self._fixed, **values})
             _seed_global_generators(seed)
             try:
                 results.append(checked_metrics(self._play(params, seed), self._needed))
@@ -62,11 +60,8 @@ class OneByOne:
         played.enter(np.arange(len(results)), metrics)
         return played
 
-    def close(self) -> None:
-        pass
 
-
-class Batched:
+class Batched(Player):
     """Plays `play_batch(params, seeds)`: one call for each set of active parameters."""
 
     def __init__(
@@ -82,10 +77,9 @@ class Batched:
     def play(self, chunk: Request) -> Games:
         groups = _by_active_parameters(chunk)
         if len(groups) > 1:
-            return play_in_parts(self, chunk, groups)
+            return self.play_in_parts(chunk, groups)
         began = time.perf_counter()
-        params = {**self._fixed, **chunk.fixed}
-        params = _with_copies(params, _nested(params))
+        params = _copied({**self._fixed, **chunk.fixed})
         for name, column in chunk.values.items():
             if column[0] is not None:
                 params[name] = _native(column)
@@ -95,18 +89,15 @@ class Batched:
                 if self._seed_globals:
                     _seed_global_generators(int(seeds[0]))
                 returned = self._play_batch(params, seeds)
-            played = self._sorted_out(chunk, _arrays(returned, len(seeds), self._needed))
+            played = self._checked(chunk, _arrays(returned, len(seeds), self._needed))
         except (Exception, SystemExit) as error:
             if len(seeds) > 1:
-                return play_in_parts(self, chunk)
+                return self.play_in_parts(chunk)
             played = Games(chunk, failed={0: _reason(error)})
         played.seconds = time.perf_counter() - began
         return played
 
-    def close(self) -> None:
-        pass
-
-    def _sorted_out(self, chunk: Request, metrics: Metrics) -> Games:
+    def _checked(self, chunk: Request, metrics: Metrics) -> Games:
         if self._needed:
             sound = is_usable(np.array([metrics[name] for name in self._needed])).all(axis=0)
         else:
@@ -125,15 +116,9 @@ def _seed_global_generators(seed: int) -> None:
     np.random.seed(seed)
 
 
-def _nested(values: Mapping[str, Any]) -> list[str]:
-    return [name for name, value in values.items() if isinstance(value, list | dict)]
-
-
-def _with_copies(params: dict[str, Any], nested: list[str]) -> dict[str, Any]:
+def _copied(params: Mapping[str, Any]) -> dict[str, Any]:
     """A game that changes a list it was given must not change the next game."""
-    for name in nested:
-        params[name] = copy.deepcopy(params[name])
-    return params
+    return {n: copy.deepcopy(v) if isinstance(v, (list, dict)) else v for n, v in params.items()}
 
 
 def _by_active_parameters(chunk: Request) -> list[Ints]:
@@ -157,7 +142,7 @@ def _reason(error: BaseException) -> str:
 
 
 def _named(returned: Any) -> Mapping[Any, Any]:
-    return returned if isinstance(returned, dict | Mapping) else {"score": returned}
+    return returned if isinstance(returned, Mapping) else {"score": returned}
 
 
 def numbers_in(returned: Any) -> dict[str, float]:

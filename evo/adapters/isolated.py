@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from loky.backend import get_context
 
-from evo.adapters.player import OUTPUT_HEADING, play_in_parts
+from evo.adapters.player import OUTPUT_HEADING, Player
 from evo.adapters.processes import ctrl_c_held_back, end_tree, worker_environment
 from evo.adapters.programs import MAX_OUTPUT, TOO_MUCH_OUTPUT, ending
 from evo.adapters.spec import Command, GameSpec
-from evo.adapters.worker import CURRENT, NO_GAME, OUTPUT, serve, shared_number
+from evo.adapters.worker import CURRENT, NO_GAME, OUTPUT, serve
 from evo.core.errors import RunError
 from evo.problem.table import Games, Request
 
@@ -38,8 +38,8 @@ class _Child:
         self.scratch = Path(tempfile.mkdtemp(prefix="evotune-worker-"))
         self.output = self.scratch / OUTPUT
         self.output.touch()
-        (self.scratch / CURRENT).write_bytes(np.int64(NO_GAME).tobytes())
-        self.current = shared_number(self.scratch)
+        self.current = np.memmap(self.scratch / CURRENT, np.int64, "w+", shape=1)
+        self.current[0] = NO_GAME
         self.answered = False
         with _STARTING, ctrl_c_held_back():
             self.connection, theirs = context.Pipe()
@@ -87,7 +87,7 @@ class _Child:
         shutil.rmtree(self.scratch, ignore_errors=True)
 
 
-class Isolated:
+class Isolated(Player):
     """A player that starts its child when needed, and a new one after a loss."""
 
     def __init__(self, spec: GameSpec) -> None:
@@ -105,7 +105,7 @@ class Isolated:
         timeout = self._spec.timeout
         if timeout and not child.answered and self._startup:
             if len(chunk.seeds) > 1:  # only its first game has the extra time
-                return play_in_parts(self, chunk, [np.arange(1)])
+                return self.play_in_parts(chunk, [np.arange(1)])
             timeout += self._startup
         lost = False
         try:
@@ -114,10 +114,10 @@ class Isolated:
             played: Games = child.receive(timeout)
             child.answered = True
         except _Lost as loss:
-            lost, game = True, child.current[0]
+            lost, game = True, int(child.current[0])
             if game == NO_GAME and len(chunk.seeds) > 1:
                 self._end_child()
-                return play_in_parts(self, chunk)
+                return self.play_in_parts(chunk)
             never_answered = self._startup and not child.answered
             hint = "; does the program flush its output?" if never_answered else ""
             played = Games(chunk, failed={max(game, 0): str(loss) + hint})

@@ -4,6 +4,7 @@ import socket
 import threading
 from dataclasses import dataclass, field
 
+from evo.adapters.isolated import Isolated
 from evo.adapters.player import Player
 from evo.adapters.spec import GameSpec
 from evo.core.errors import RunError
@@ -19,18 +20,9 @@ class _Players:
 
 _PLAYERS: dict[str, _Players] = {}
 _LOCK = threading.Lock()
-_host = socket.gethostname()
 
-
-def host_name() -> str:
-    """The name under which this process's games are counted."""
-    return _host
-
-
-def name_host(name: str) -> None:
-    """Go by the name that the user knows this host by."""
-    global _host
-    _host = name
+host_name = socket.gethostname()
+"""The name under which this process's games are counted. An agent sets the hostfile's name."""
 
 
 def play_chunk(spec: GameSpec, chunk: Request) -> tuple[Games, str]:
@@ -43,13 +35,14 @@ def play_chunk(spec: GameSpec, chunk: Request) -> tuple[Games, str]:
         players = _PLAYERS.setdefault(spec.key, _Players())
         if players.closed:
             raise RunError("the run has ended")
-        player = players.idle.pop() if players.idle else _open(spec)
-        players.busy.append(player)
+        if not players.idle:
+            players.idle.append(Isolated(spec) if spec.isolated else spec.open_here([0]))
+        players.busy.append(player := players.idle.pop())
     played = player.play(chunk)
     with _LOCK:
         players.busy.remove(player)
         players.idle.append(player)
-    return played, _host
+    return played, host_name
 
 
 def close_players(spec: GameSpec) -> None:
@@ -60,11 +53,3 @@ def close_players(spec: GameSpec) -> None:
         opened, players.idle = players.idle + players.busy, []
     for player in opened:
         player.close()
-
-
-def _open(spec: GameSpec) -> Player:
-    if not spec.isolated:
-        return spec.open_here([0])
-    from evo.adapters.isolated import Isolated
-
-    return Isolated(spec)

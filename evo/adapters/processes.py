@@ -5,9 +5,12 @@ import shutil
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+
+import psutil
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
@@ -37,17 +40,22 @@ def become_worker(parent: int, scratch: Path) -> None:
 
     A run that was killed cannot end its workers, so each one also watches for that.
     """
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        abandon(scratch)
-
     if hasattr(os, "setsid"):
         os.setsid()
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # drops one that was held back
         signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
         signal.signal(signal.SIGINT, handler)
+    when_orphaned(parent, partial(abandon, scratch))
+
+
+def when_orphaned(parent: int, action: Callable[[], None]) -> None:
+    """Call `action` on another thread, once the process `parent` has died."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        action()
+
     threading.Thread(target=watch, daemon=True).start()
 
 
@@ -58,18 +66,14 @@ def abandon(scratch: Path) -> None:
 
 
 def end_tree(pid: int) -> None:
-    """Kill a worker and all that it started, whether they left its group or lost their parent."""
-    import psutil
-
-    family = []
+    """Kill a process, all that it started, and the groups that they lead, which hold orphans."""
+    family = [pid]
     with suppress(psutil.Error):
-        root = psutil.Process(pid)
-        family = [*root.children(recursive=True), root]
-    for process in family:
-        if process.pid == os.getpid() and hasattr(os, "killpg"):
-            continue  # we go with our group, below
+        family += [child.pid for child in psutil.Process(pid).children(recursive=True)]
+    # Parents go first, so that none reports the end of its child as a failed game.
+    for member in reversed(family) if pid == os.getpid() else family:
+        if hasattr(os, "killpg"):
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(member, signal.SIGKILL)
         with suppress(psutil.Error):
-            process.kill()
-    if hasattr(os, "killpg"):
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
+            psutil.Process(member).kill()

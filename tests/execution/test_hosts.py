@@ -4,6 +4,7 @@ import logging
 import os
 import random
 import signal
+import subprocess
 import sys
 import tempfile
 import threading
@@ -12,16 +13,19 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 import threadpoolctl  # noqa: F401  any run imports it, and it sets an environment variable
 
 import evo
 from evo.adapters.game import Game
+from evo.adapters.players import play_chunk
 from evo.config import load_config
 from evo.execution.pool import Resources, open_pool
 from evo.execution.scoop import executor
 from evo.execution.scoop.bundle import Bundle
+from evo.problem.table import Request
 
 SPACE = {"x": {"type": "float", "low": 0, "high": 1}}
 
@@ -107,6 +111,19 @@ def test_a_dead_broker_ends_the_run(pool):
         pool.submit(partial(time.sleep, 60)).result()
 
 
+def test_a_game_that_ends_with_its_agent_is_played_again(pool, project, puppet):
+    agent, scratch = (pool.submit(task).result() for task in (os.getppid, tempfile.gettempdir))
+    for number in range(2000):  # as copies of a game's files, which take a while to remove
+        Path(scratch, str(number)).touch()
+    (puppet.strings / "hold").touch()
+    request = Request("search", 0, {"x": np.zeros(1)}, np.array([[1]]))
+    future = pool.submit(partial(play_chunk, pool.spec, request))
+    project.wait_for(lambda: any(puppet.strings.glob("held-*")))
+    os.kill(agent, signal.SIGKILL)
+    played, _ = future.result()
+    assert played.done.all(), played.failed
+
+
 def test_losing_every_host_for_good_ends_the_run(hosts, project):
     project.write("python", f'#!/bin/sh\nrm "$0"\nexec {sys.executable} "$@"\n')
     (project.folder / "python").chmod(0o755)
@@ -146,6 +163,14 @@ def test_workers_caps_the_hosts(hosts):
     with open_pool(Game.find(load_config("config.yaml")), Resources(1, hosts=hosts)) as pool:
         assert pool.workers == 1
         assert len({pool.submit(os.getpid).result() for _ in range(4)}) == 1
+
+
+@pytest.mark.parametrize("module", ["evo.adapters.worker", "evo.execution.scoop.agent"])
+def test_a_worker_imports_no_heavy_library_but_numpy(module):
+    command = [sys.executable, "-c", f"import sys, {module}; print(*sys.modules)"]
+    imported = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
+    assert module in imported
+    assert not set(imported) & {"pydantic", "yaml", "rich", "scipy", "numba", "matplotlib", "deap"}
 
 
 def test_an_ordinary_run_never_imports_scoop(hosts, project, puppet):

@@ -16,19 +16,21 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
 import psutil
+from loky import cpu_count
+from loky.backend import resource_tracker as loky_tracker
 
 from evo.adapters import players
 from evo.adapters.processes import end_tree
 from evo.adapters.programs import ending
 from evo.core.errors import InputError
 from evo.core.modules import user_trace
-from evo.execution.pool import usable_cores
 from evo.execution.scoop import worker
 from evo.execution.scoop.bundle import VERSIONS, Bundle, Unpacked
 
@@ -54,23 +56,18 @@ class _Agent:
         except (InputError, OSError) as error:
             self._say(problem=str(error))
             return
-        self._say(cores=usable_cores())
+        self._say(cores=cpu_count())
+        for tracker in (resource_tracker, loky_tracker):  # or each worker would start its own two
+            tracker.ensure_running()
         work = partial(worker.serve, f"ipc://{self._socket}", game, self._scratch)
         for _ in range(_receive()):
             self._start(work)
         self._say(ready=True)
-        self._keep_going(work)
+        self._supervise(work)
 
     def end(self) -> None:
-        family = psutil.Process().children(recursive=True)
-        for child in self._children:
-            child.kill()
-        for process in family:  # a game's process leads a group, which may hold its orphans
-            with suppress(OSError):
-                if os.getpgid(process.pid) == process.pid:
-                    end_tree(process.pid)
-            with suppress(psutil.Error):
-                process.kill()
+        for process in psutil.Process().children():
+            end_tree(process.pid)
         for child in self._children:
             child.join()
         shutil.rmtree(self._scratch, ignore_errors=True)
@@ -87,7 +84,7 @@ class _Agent:
         self._socket.chmod(0o600)
 
     def _unpack(self, bundle: Bundle) -> Unpacked:
-        has_files = bundle.is_in(bundle.folder)
+        has_files = bundle.is_here()
         self._say(has_files=has_files)
         return Unpacked(bundle, None if has_files else (self._scratch / "files", _receive()))
 
@@ -102,11 +99,12 @@ class _Agent:
             raise InputError(f"opening the game, its process {ending(checker.exitcode)}")
         if problem := ours.recv():
             raise InputError(problem)
-        end_tree(checker.pid or 0)
+        assert checker.pid
+        end_tree(checker.pid)
         checker.join()
         self._children.remove(checker)
 
-    def _keep_going(self, work: Callable[[], None]) -> None:
+    def _supervise(self, work: Callable[[], None]) -> None:
         """Each byte from the origin says how many seconds to wait for the next; 0 is for ever."""
         patience = None
         while wait([_STDIN], patience) and (pings := os.read(_STDIN, 4096)):
@@ -146,7 +144,7 @@ def _receive() -> Any:
 
 
 def main(socket: Path, name: str) -> None:
-    players.name_host(name)
+    players.host_name = name
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: sys.exit(1))
     scratch = Path(tempfile.mkdtemp(prefix="evotune-"))

@@ -5,9 +5,11 @@ import sys
 import tempfile
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from evo.adapters.game import Game
@@ -26,7 +28,7 @@ END_SECONDS = 3.0  # for a host to end its workers
 LONGEST_SOCKET_FOLDER = 60  # a Unix socket's whole path has about 100 bytes
 
 
-class _Keeper:
+class _Supervisor:
     """A thread that checks one host, starts its workers, and connects again when it is lost.
 
     Attributes:
@@ -43,7 +45,7 @@ class _Keeper:
         self.down: str | None = None
         self._link: Link | None = None
         self._stopped = threading.Event()
-        self._thread = threading.Thread(target=self._keep, name="evotune-host", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="evotune-host", daemon=True)
         self._thread.start()
 
     def stop(self) -> None:
@@ -59,7 +61,7 @@ class _Keeper:
             self._link.kill()
         self._thread.join(END_SECONDS)
 
-    def _keep(self) -> None:
+    def _run(self) -> None:
         while not self._stopped.is_set():
             playing, grace = False, END_SECONDS
             try:
@@ -113,52 +115,52 @@ def launch(
     """An executor on the hosts, and its number of workers, which `most` may cap."""
     hosts, bundle = read_hosts(hostfile), Bundle.of(game, spec)
     with ExitStack() as stack:
-        broker, broker_ended = stack.enter_context(_broker())
+        broker, check_broker = stack.enter_context(_broker())
         line = Line(f"ipc://{broker}")
         stack.callback(line.close)
         remote = stack.enter_context(ScoopExecutor(line, spec, bundle))
-        keepers: list[_Keeper] = []
-        stack.callback(_stop, keepers)
-        keepers += (_Keeper(host, broker, bundle, remote) for host in hosts)
-        offers = _checked(keepers, hostfile)
+        supervisors: list[_Supervisor] = []
+        stack.callback(_stop, supervisors)
+        supervisors += (_Supervisor(host, broker, bundle, remote) for host in hosts)
+        offers = _checked(supervisors, hostfile)
         while not broker.exists():
-            if problem := broker_ended():
-                raise RunError(problem)
+            check_broker()
             time.sleep(0.01)
         shares = _shared_out(offers, most)
-        for keeper in keepers:
-            keeper.workers.set_result(shares.get(keeper, 0))
-        for keeper in shares:
-            keeper.started.wait()
-        stack.enter_context(_watching(lambda: broker_ended() or _all_down(list(shares)), remote))
-        yield remote, sum(shares.values())
+        for supervisor in supervisors:
+            supervisor.workers.set_result(shares[supervisor])
+        for supervisor in shares:
+            supervisor.started.wait()
+        remote.check = partial(_check_running, check_broker, list(shares))
+        yield remote, shares.total()
 
 
 @contextmanager
-def _broker() -> Iterator[tuple[Path, Callable[[], str | None]]]:
-    """The broker's socket, in a folder that is this user's alone, and a test for its death."""
+def _broker() -> Iterator[tuple[Path, Callable[[], None]]]:
+    """The broker's socket, in a folder that is this user's alone, and a check that it runs."""
     temporary = tempfile.gettempdir()
     usable = len(temporary.encode()) <= LONGEST_SOCKET_FOLDER and not {*":%$[]"} & {*temporary}
     folder = Path(tempfile.mkdtemp(prefix="evotune-", dir=temporary if usable else "/tmp"))
     process = link.start(link.python_command(sys.executable, "broker", folder / "broker"))
 
-    def ended() -> str | None:
-        return None if process.poll() is None else f"SCOOP's broker {ending(process.returncode)}"
+    def check() -> None:
+        if process.poll() is not None:
+            raise RunError(f"SCOOP's broker {ending(process.returncode)}")
 
     try:
-        yield folder / "broker", ended
+        yield folder / "broker", check
     finally:
         link.end(process, END_SECONDS)
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _checked(keepers: list[_Keeper], hostfile: Path) -> dict[_Keeper, int]:
-    """The workers that each sound host offers. A job cannot mend its allocation, so it goes on."""
+def _checked(supervisors: list[_Supervisor], hostfile: Path) -> dict[_Supervisor, int]:
+    """The workers that each sound host offers. A job cannot choose its hosts, so it goes on."""
     offers, problems = {}, []
-    for keeper in keepers:
+    for supervisor in supervisors:
         try:
-            cores = keeper.cores.result()
-            offers[keeper] = keeper.host.workers or cores
+            cores = supervisor.cores.result()
+            offers[supervisor] = supervisor.host.workers or cores
         except LinkError as error:
             problems.append(f"\n  {error}")
     if problems and not (offers and is_allocation(hostfile)):
@@ -168,45 +170,26 @@ def _checked(keepers: list[_Keeper], hostfile: Path) -> dict[_Keeper, int]:
     return offers
 
 
-def _shared_out(offers: dict[_Keeper, int], most: int | None) -> dict[_Keeper, int]:
+def _shared_out(offers: dict[_Supervisor, int], most: int | None) -> Counter[_Supervisor]:
     """Up to `most` workers, taken from the hosts in turn."""
-    shares: dict[_Keeper, int] = {}
-    turns = [k for turn in range(max(offers.values())) for k in offers if turn < offers[k]]
-    for keeper in turns[:most]:
-        shares[keeper] = shares.get(keeper, 0) + 1
-    return shares
+    turns = [s for turn in range(max(offers.values())) for s in offers if turn < offers[s]]
+    return Counter(turns[:most])
 
 
-def _all_down(keepers: list[_Keeper]) -> str | None:
-    reasons = [f"\n  {keeper.host.name}: {why}" for keeper in keepers if (why := keeper.down)]
-    return f"every host is lost:{''.join(reasons)}" if len(reasons) == len(keepers) else None
+def _check_running(check_broker: Callable[[], None], supervisors: list[_Supervisor]) -> None:
+    """Raise `RunError` after a loss that no waiting would repair."""
+    check_broker()
+    reasons = [f"\n  {each.host.name}: {why}" for each in supervisors if (why := each.down)]
+    if len(reasons) == len(supervisors):
+        raise RunError(f"every host is lost:{''.join(reasons)}")
 
 
-@contextmanager
-def _watching(problem: Callable[[], str | None], remote: ScoopExecutor) -> Iterator[None]:
-    """Fail the tasks as soon as there is a `problem` that no waiting would mend."""
-    over = threading.Event()
-
-    def watch() -> None:
-        while not over.wait(TICK / 2):
-            if found := problem():
-                remote.fail(RunError(found))
-
-    thread = threading.Thread(target=watch, name="evotune-watch", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        over.set()
-        thread.join()
-
-
-def _stop(keepers: list[_Keeper]) -> None:
-    for keeper in keepers:
-        keeper.stop()
+def _stop(supervisors: list[_Supervisor]) -> None:
+    for supervisor in supervisors:
+        supervisor.stop()
     deadline = time.monotonic() + END_SECONDS
-    for keeper in keepers:
-        keeper.join(deadline)
+    for supervisor in supervisors:
+        supervisor.join(deadline)
 
 
 def _note(text: str) -> None:
