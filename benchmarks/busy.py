@@ -1,6 +1,6 @@
 """How busy `auto` keeps 32 workers, and what each way of doing so costs in regret.
 
-    python -m benchmarks.busy [busy | regret]
+python -m benchmarks.busy [busy | regret]
 """
 
 import heapq

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from evo.api.study import Study
     from evo.viewer.replays import Replay, watch
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "InputError",
     "Replay",
