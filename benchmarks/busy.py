@@ -32,7 +32,7 @@ def stragglers(seed):
 
 
 def busy_share(duration, budget, asynchronous):
-    """The time in games over all the workers' time, from the first game's start to the last's end."""
+    """Time in games over the workers' time, from the first game's start to the last one's end."""
 
     def play(params, seed):
         began = time.time()
