@@ -84,6 +84,8 @@ def _plans(config: Config) -> dict[str, Plan]:
         raise error(("budget",), "tuners are compared at equal games; add, say, budget: 2000")
     if config.time_limit:
         raise error(("time_limit",), "tuners are compared at equal games, not time; remove it")
+    if config.warm_start:
+        raise error(("warm_start",), "tuners are compared from random starts; remove it")
     if len(config.objective) > 1:
         raise error(("objective",), "tuners are compared on one objective; keep one")
     planned = config.model_copy(update={"horizon": config.budget})

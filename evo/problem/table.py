@@ -106,7 +106,7 @@ class Games:
         failed: why a game failed, by position. If it is done, it has the score for failures.
         retries: how often a game was played again, by position.
         unseen: the rows that the tuner had not been told when it asked for this block, each by
-            its first id. With them, a resume can tell it exactly the same again.
+            the count of search games up to its end. So a resume can tell it the same again.
         restart: whether a new tuner took over the search with this block.
         abandoned: whether the block was given up unfinished, as a test is when a run is extended.
         seconds: how long the games took to play. It is not logged.

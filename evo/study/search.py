@@ -6,17 +6,15 @@ tuner is told all of them, and takes over.
 """
 
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from evo.core.arrays import Bools, Floats, Ints
+from evo.core.arrays import Floats
 from evo.core.errors import InputError, RunError
-from evo.problem.objective import Objective
 from evo.problem.seeds import Seeds
-from evo.problem.table import DONE, Games, Request, Table, columns_of
+from evo.problem.table import Games, Request, Table, columns_of
+from evo.study.batch import AskedBatch
 from evo.study.plan import Plan
 from evo.study.selection import leaders
 from evo.study.warm_start import MOST_STARTS, WarmStart
@@ -41,52 +39,6 @@ class TooFewGames(InputError):
     """The budget does not pay for the games of one setting."""
 
 
-@dataclass
-class _Batch:
-    """A tuner's batch, and the blocks of the table that hold as much of it as is to be played.
-
-    Attributes:
-        seeds: (n, games) as the tuner sees them.
-        untold: (n,) the rows that the tuner has not been told.
-    """
-
-    request: Request
-    points: Floats
-    seeds: Ints
-    blocks: list[Games] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.untold = np.ones(len(self.points), dtype=bool)
-
-    @property
-    def issued(self) -> int:
-        return sum(map(len, self.blocks))
-
-    def gather(self, column: Callable[[Games], Any]) -> Any:
-        """(n, games): a column of the blocks, with 0 for the games that are not in the table."""
-        parts = [column(block).ravel() for block in self.blocks]
-        missing = np.zeros(self.seeds.size - self.issued, dtype=bool)
-        return np.concatenate([*parts, missing]).reshape(self.seeds.shape)
-
-    def scores(self, rows: Bools, objective: Objective) -> list[Scores]:
-        """The finished games of these rows, as a rectangle for each number of them."""
-        done = self.gather(lambda block: block.status == DONE)
-        counts = done.sum(axis=1) * rows
-        if not counts.any():
-            return []
-        metrics = {name: self.gather(partial(_metric, name)) for name in objective.metrics}
-        games, told = objective.stack(metrics), []
-        for count in np.unique(counts[counts > 0]).tolist():
-            cells = done & (counts == count)[:, np.newaxis]
-            some = games[cells].reshape(-1, count, games.shape[2])
-            seeds, fitnesses = (
-                self.seeds[cells].reshape(-1, count),
-                objective.fitnesses(some.mean(1)),
-            )
-            told.append(Scores(self.points[counts == count], seeds, some, fitnesses))
-        return told
-
-
 class Search:
     """One search. It can be stopped anywhere, asked for its recommendation, and taken further.
 
@@ -97,34 +49,47 @@ class Search:
     def __init__(self, plan: Plan, table: Table, seeds: Seeds, warm: WarmStart) -> None:
         self._plan, self._table, self._seeds, self._warm = plan, table, seeds, warm
         self._first, self.games, self._ended = -1, 0, False
+        self._untold: list[AskedBatch] = []
         self._hidden: list[int] = []  # the rows that were unseen at the last ask
         self._restart()
 
     def run(
         self, limit: int | None, whole_rows: bool, time_is_up: Callable[[], bool]
     ) -> Generator[None, None, Ending]:
-        """Go on until the search has had `limit` games, or until something else ends it."""
+        """Add games until the search has `limit` games, or until something else ends it."""
         table = self._table
         ending: Ending | None = None
         while not ending:
-            if self._batch and self._batch.issued < self._batch.seeds.size:
-                ending = self._issue(self._batch, limit, whole_rows, time_is_up())
-            elif self._ended:
-                ending = None if self._parts_from_log() else "tuner"
-            elif (unseen := self._unseen()) is not None:
-                self._ask(unseen)
-            elif time_is_up() and table.drop_unstarted():
+            batch = self._batch
+            if not self._ended and not (batch and batch.issued < batch.seeds.size):
+                if (unseen := self._unseen()) is not None:
+                    self._ask(unseen)
+                elif time_is_up() and table.drop_unstarted():
+                    ending = "time_limit"
+                else:
+                    yield
+            elif self._logged:
+                self._replay(batch, self._logged)
+            elif not batch:
+                ending = "tuner"
+            elif not (request := self._next_games(batch, limit, whole_rows)):
+                ending = "budget"
+            elif time_is_up() and self.games:  # however short the time, an answer is owed
                 ending = "time_limit"
             else:
-                yield
-        late = min(self._plan.parallel, MOST_LATE * self.games) * self._plan.config.asynchronous
+                self._issue(batch, request)
+        return ending
+
+    def wait_for_the_rest(self, time_is_up: Callable[[], bool]) -> Generator[None, None, bool]:
+        """Wait until the search's games are in, and give whether the time ran out first."""
+        table, plan, is_cut = self._table, self._plan, False
+        late = min(plan.parallel, MOST_LATE * self.games) if plan.config.asynchronous else 0
         while not table.after_search() and (table.waiting or table.unfinished > late):
             if time_is_up() and table.drop_unstarted():
-                ending = "time_limit"
+                is_cut = True
             else:
                 yield
-        self.games = sum(map(len, table.search))
-        return ending
+        return is_cut
 
     def recommend(self) -> Floats:
         """(candidates, dimensions): the tuner's choice in the light of every finished game."""
@@ -139,147 +104,116 @@ class Search:
         blocks = self._table.search
         last = max((index for index, block in enumerate(blocks) if block.restart), default=0)
         self._reached = self._first = last if last > self._first else len(blocks)
-        self.games = self._offset = sum(map(len, blocks[: self._first]))
         self._number = blocks[self._first - 1].request.batch + 1 if self._first else 0
-        self._untold = list(map(self._foreign, blocks[: self._first]))
+        self._untold, self.games = [], 0
+        for block in blocks[: self._first]:
+            self._untold.append(AskedBatch.of(block, self._plan.space, self.games))
+            self.games += len(block)
+        self._offset = self.games
         self._driver: Driver | None = None
-        self._batch: _Batch | None = None
+        self._batch: AskedBatch | None = None
         self._ended = False
 
-    def _foreign(self, block: Games) -> _Batch:
-        """A block that this tuner did not ask for. Negative seeds equal none of its own."""
-        request = block.request
-        return _Batch(request, self._plan.space.encode(request.values), ~request.seeds, [block])
-
+    @property
     def _logged(self) -> Games | None:
         """The table's next block of the search, if the tuner has not got to its end."""
-        return (
-            self._table.search[self._reached] if self._reached < len(self._table.search) else None
-        )
+        blocks = self._table.search
+        return blocks[self._reached] if self._reached < len(blocks) else None
 
-    def _parts_from_log(self, request: Request | None = None) -> bool:
-        """Whether the log goes on with anything but `request`. If so, a new tuner takes over."""
-        logged = self._logged()
-        if not logged or (request and request.matches(logged.request, ROUNDING)):
-            return False
-        self._restart()
-        return True
-
-    def _issue(
-        self, batch: _Batch, limit: int | None, whole_rows: bool, is_late: bool
-    ) -> Ending | None:
-        """Move on by one block of the batch: the log's next, or a new one."""
-        start, (size, width) = batch.issued, (batch.seeds.size, batch.seeds.shape[1])
-        if block := self._logged():
-            if self._parts_from_log(batch.request.span(start, start + len(block))):
-                return None
+    def _replay(self, batch: AskedBatch | None, logged: Games) -> None:
+        """Take the logged block as the batch's next, or else let a new tuner take over."""
+        asked = batch and batch.request.span(batch.issued, batch.issued + len(logged))
+        if batch and asked and asked.matches(logged.request, ROUNDING):
+            self._take(batch, logged)
         else:
-            stop = size if limit is None else min(size, start + limit - self.games)
-            if limit is not None and limit < width and not self.games:
+            self._restart()
+
+    def _next_games(self, batch: AskedBatch, limit: int | None, whole_rows: bool) -> Request | None:
+        """As much of the rest of the batch as the budget allows in one block."""
+        start, stop, width = batch.issued, batch.seeds.size, batch.seeds.shape[1]
+        if limit is not None:
+            if limit < width and not self.games:
                 problem = f"this leaves {limit} for the search, and one setting takes {width}"
-                raise TooFewGames(
-                    self._plan.config.source.error(("budget",), f"{problem}; raise it")
-                )
-            is_cut_short = any(not b.done.all() or b.abandoned for b in self._table.after_search())
-            if limit is not None and is_cut_short and limit - self.games < width + TOO_FEW:
-                return "budget"
-            if (stop := stop - stop % width if whole_rows else stop) <= start:
-                return "budget"
-            if is_late and self.games:  # however short the time, an answer is owed
-                return "time_limit"
-            for earlier in self._table.after_search():
-                earlier.abandoned |= earlier.is_open
-            block = self._table.add(Games(batch.request.span(start, stop)))
-            block.unseen = self._hidden if not start else []
-            block.restart = self._reached == self._first > 0
+                error = self._plan.config.source.error(("budget",), f"{problem}; raise it")
+                raise TooFewGames(error)
+            is_closing = any(b.is_open or b.abandoned for b in self._table.after_search())
+            if is_closing and limit - self.games < width + TOO_FEW:
+                return None
+            stop = min(stop, start + limit - self.games)
+            stop -= stop % width if whole_rows else 0
+        return batch.request.span(start, stop) if stop > start else None
+
+    def _issue(self, batch: AskedBatch, request: Request) -> None:
+        for earlier in self._table.after_search():
+            earlier.abandoned |= earlier.is_open
+        block = Games(request, unseen=[] if batch.blocks else self._hidden)
+        block.restart = self._reached == self._first > 0
+        self._take(batch, self._table.add(block))
+
+    def _take(self, batch: AskedBatch, block: Games) -> None:
         batch.blocks.append(block)
         self._reached, self.games = self._reached + 1, self.games + len(block)
-        return None
 
     def _unseen(self) -> list[int] | None:
         """The rows that the tuner is to do without at its next turn; None while it must wait."""
-        plan, batches = self._plan, self._untold
+        plan, batches, others = self._plan, self._untold, self._plan.parallel - 1
         if not (issubclass(plan.tuner, IncrementalTuner) and batches):
             return None if any(b.is_open for batch in batches for b in batch.blocks) else []
-        ids = np.concatenate([_row_ids(batch)[batch.untold] for batch in batches])
-        left = np.concatenate([b.gather(_not_done)[b.untold].sum(axis=1) for b in batches])
-        if logged := self._logged():
-            unseen = np.isin(ids, logged.unseen)
+        ends = np.concatenate([batch.ends[batch.untold] for batch in batches])
+        left = np.concatenate([(~batch.games.done[batch.untold]).sum(axis=1) for batch in batches])
+        if self._logged:
+            unseen = np.isin(ends, self._logged.unseen)
         elif plan.config.asynchronous:
-            if left.sum() > AHEAD_IF_ASYNCHRONOUS * (plan.parallel - 1):
-                return None
-            unseen = left > 0
+            unseen = (left > 0) & (left.sum() <= AHEAD_IF_ASYNCHRONOUS * others)
         else:
-            sizes = np.concatenate([np.full(b.untold.sum(), b.seeds.shape[1]) for b in batches])
-            ahead = (plan.parallel - 1) * min(
-                MOST_AHEAD, 1 + self.games * (plan.parallel / RAMP) ** 2
-            )
-            unseen = sizes.sum() - sizes.cumsum() < ahead
-        return None if left[~unseen].any() else ids[unseen].tolist()
+            lead = min(MOST_AHEAD, 1 + self.games * (plan.parallel / RAMP) ** 2)
+            unseen = ends > self.games - lead * others
+        return None if left[~unseen].any() else ends[unseen].tolist()
 
     def _ask(self, unseen: list[int]) -> None:
         """Tell the tuner all but the `unseen` rows, and take its next batch."""
         plan, told = self._plan, []
+        pending = [np.empty((0, plan.space.dimensions))]
         for batch in self._untold:
-            hidden = np.isin(_row_ids(batch), unseen) if unseen else np.False_
+            hidden = np.isin(batch.ends, unseen)
             told += batch.scores(batch.untold & ~hidden, plan.objective)
             batch.untold &= hidden
-        self._untold = [batch for batch in self._untold if batch.untold.any()]
-        pending = [np.empty((0, plan.space.dimensions))]
-        pending += [batch.points[batch.untold] for batch in self._untold]
+            pending.append(batch.points[batch.untold])
         try:
             if not self._driver:
-                self._driver, told = self._new_driver(told, unseen), []
+                self._driver, told = self._new_driver(told), []
             asked = self._driver.ask(told, np.concatenate(pending))
         except InputError as error:
             raise plan.config.source.error(("tuner",), str(error)) from None
-        if asked is None:
-            if not self._table.search:
-                raise RunError(f"the tuner {plan.options.name} ended without asking for a game")
-            self._ended = True
-            return
-        seeds = self._seeds.at("search", asked.seeds + self._offset)
-        request = Request("search", self._number, plan.space.decode(asked.points), seeds)
-        self._batch, self._hidden = _Batch(request, asked.points, asked.seeds), unseen
-        self._untold.append(self._batch)
-        self._number += 1
+        self._untold = [batch for batch in self._untold if batch.untold.any()]
+        self._batch, self._hidden, self._ended = None, unseen, asked is None
+        if asked:
+            seeds = self._seeds.at("search", asked.seeds + self._offset)
+            request = Request("search", self._number, plan.space.decode(asked.points), seeds)
+            self._batch = AskedBatch(request, asked.points, asked.seeds, self.games)
+            self._untold.append(self._batch)
+            self._number += 1
+        elif not (self._table.search or self._warm.blocks):
+            raise RunError(f"the tuner {plan.options.name} ended without asking for a game")
 
-    def _new_driver(self, known: list[Scores], unseen: list[int]) -> Driver:
-        plan, space = self._plan, self._plan.space
-        warm = map(self._foreign, self._warm.blocks)
-        known = [each for b in warm for each in b.scores(b.untold, plan.objective)] + known
-        seen = [
-            b
-            for b in self._table.search[: self._first]
-            if b.id + len(b) <= min(unseen, default=np.inf)
-        ]
-        best = leaders([*self._warm.blocks, *seen], space, plan.objective, MOST_STARTS)
-        starts = space.encode(columns_of([*best, *self._warm.starts][:MOST_STARTS], space.names))
-        skipped = self._offset + self._warm.games
-        sequence = np.random.SeedSequence(
-            [plan.config.seed, skipped] if skipped else plan.config.seed
-        )
+    def _new_driver(self, told: list[Scores]) -> Driver:
+        """A tuner that knows the warm start's games, and those of this run that are `told`."""
+        plan, space, warm = self._plan, self._plan.space, self._warm
+        earlier = (AskedBatch.of(block, space) for block in warm.blocks)
+        known = [each for batch in earlier for each in batch.scores(batch.untold, plan.objective)]
+        seen = [batch.games for batch in self._untold if not batch.untold.any()]
+        best = leaders([*warm.blocks, *seen], space, plan.objective, MOST_STARTS)
+        skipped = self._offset + warm.games  # its draws must not be those of an earlier tuner
+        seed = np.random.SeedSequence([plan.config.seed, skipped] if skipped else plan.config.seed)
         problem = Problem(
-            space,
-            plan.objective,
-            plan.search_games(plan.config.horizon),
-            np.random.default_rng(sequence.spawn(1)[0]),
-            known,
-            starts,
-            self._number,
-            plan.parallel,
-            plan.config.find,
+            space=space,
+            objective=plan.objective,
+            horizon=plan.search_games(plan.config.horizon),
+            rng=np.random.default_rng(seed.spawn(1)[0]),
+            known=known + told,
+            starts=space.encode(columns_of([*best, *warm.starts][:MOST_STARTS], space.names)),
+            batches=self._number,
+            parallel=plan.parallel,
+            find=plan.config.find,
         )
-        return Driver(plan.tuner, plan.options, problem, sequence)
-
-
-def _row_ids(batch: _Batch) -> Ints:
-    return batch.gather(lambda block: block.id + np.arange(len(block)))[:, 0]
-
-
-def _metric(name: str, block: Games) -> Floats:
-    return block.metrics.get(name, np.full(len(block), np.nan))
-
-
-def _not_done(block: Games) -> Bools:
-    return block.status != DONE
+        return Driver(plan.tuner, plan.options, problem, seed)

@@ -51,16 +51,14 @@ class Study(Schedule):
         limit, tested = plan.search_games(budget), 1 + len(self.defaults)
         if planned := min(filter(None, [limit, plan.options.planned_games(plan.space)]), default=0):
             left = max(planned - sum(map(len, table.search)), 0)
-            start = len(table) if left else len(table) - sum(map(len, table.after_search()))
-            self.expected = (
-                start + left + plan.race_games(budget, planned) + tested * plan.test_games
-            )
+            closing = plan.race_games(budget, planned) + tested * plan.test_games
+            begun = 0 if left else sum(map(len, table.after_search()))
+            self.expected = len(table) + left + closing - begun
 
-        allowed = (plan.config.time_limit or math.inf) * SEARCH_SHARE_OF_TIME
-        ending = yield from self._search.run(
-            limit, whole_rows=limit != budget, time_is_up=lambda: self._clock() >= allowed
-        )
-        searched = self._search.games
+        ending = yield from self._search.run(limit, limit != budget, self._time_is_up)
+        if (yield from self._search.wait_for_the_rest(self._time_is_up)):
+            ending = "time_limit"
+        searched = sum(map(len, table.search))
 
         race_games, test_games = plan.race_games(budget, searched), plan.test_games
         fewest = min(test_games, FEWEST_TEST_GAMES)
@@ -75,29 +73,24 @@ class Study(Schedule):
         each = max(test_games // len(answers), fewest)  # the points of a front share the games
         test = self.test = self._provide("test", 0, answers + self.defaults, each)
         self.expected = len(table)
-        rounds = {b.request.batch: b for b in self._stored("selection")}.values()
-        games = {
-            "search": searched,
-            "selection": sum(map(len, rounds)),
-            "test": len(answers) * each,
-        }
         yield from wait_for(table.open)
         require_an_answer(test)
-        return (
-            judge(test, plan.objective, with_defaults=bool(self.defaults))
-            | {
-                "games": games | ({"defaults": each} if self.defaults else {}),
-                "failures": failure_counts([*table.search, *rounds, test]),
-                "ended_by": ending,
-            }
-            | self._warm.summary()
-        )
+        rounds = {block.request.batch: block for block in self._stored("selection")}.values()
+        games = {"search": searched, "selection": sum(map(len, rounds))}
+        games |= {"test": len(answers) * each} | ({"defaults": each} if self.defaults else {})
+        result = judge(test, plan.objective, with_defaults=bool(self.defaults)) | {"games": games}
+        result |= {"failures": failure_counts([*table.search, *rounds, test]), "ended_by": ending}
+        return result | self._warm.summary()
+
+    def _time_is_up(self) -> bool:
+        return self._clock() >= (self.plan.config.time_limit or math.inf) * SEARCH_SHARE_OF_TIME
 
     def _choose(self, budget: int) -> Generator[None, None, list[Values]]:
         """The winner of a race of `budget` games; or all points of a front."""
         plan, number, seeds_used = self.plan, 0, 0
         is_front = plan.tuner.finds_front
-        if not is_front and (tests := [b for b in self.table.after_search() if _is(b, "test")]):
+        tests = [block for block in self.table.after_search() if block.request.phase == "test"]
+        if tests and not is_front:
             return tests[0].request.settings()[:1]  # a test that has begun keeps its answer
 
         def contest(settings: list[Values], games: int) -> Generator[None, None, Floats]:
@@ -124,7 +117,8 @@ class Study(Schedule):
         return in_turn(recommended, pooled)
 
     def _stored(self, phase: Phase) -> list[Games]:
-        return [b for b in self.table.after_search() if _is(b, phase) and not b.abandoned]
+        blocks = self.table.after_search()
+        return [block for block in blocks if block.request.phase == phase and not block.abandoned]
 
     def _provide(
         self, phase: Phase, batch: int, settings: list[Values], games: int, first: int = 0
@@ -132,7 +126,3 @@ class Study(Schedule):
         values = columns_of(settings, self.plan.space.names)
         seeds = self._seeds.shared(phase, len(settings), games, first)
         return self.table.provide(Request(phase, batch, values, seeds))
-
-
-def _is(block: Games, phase: Phase) -> bool:
-    return block.request.phase == phase

@@ -106,6 +106,13 @@ def test_scores_that_no_longer_hold_give_only_starting_points(change):
     assert starts[0, 0] == pytest.approx(old.best["x"])
 
 
+def test_a_grid_that_was_all_played_before_goes_straight_to_the_test():
+    grid = {"name": "grid", "points": 11, "games": 40}
+    tune({"x": X}, None, tuner=grid, out="old")
+    result = tune({"x": X}, None, tuner=grid, warm_start="old", report=True)
+    assert (result.games["search"], result.best["x"]) == (0, pytest.approx(0.3, abs=0.11))
+
+
 def test_a_warm_run_is_resumed_without_the_earlier_folder():
     tune({"x": X}, 200, out="old")
     whole = tune({"x": X}, 120, warm_start="old", horizon=60)

@@ -38,7 +38,8 @@ class Auto(IncrementalTuner[Options]):
         self.tell(problem.known)
         self._known = self._data.games
         if self._scout and self._refiner:
-            self._refiner = self._new_refiner(self._scout, problem.starts[0])
+            centre = np.vstack([problem.starts, self._scout.ranked])[0]
+            self._refiner = self._new_refiner(self._scout, centre)
             for _ in range(SETTLING_FITS):
                 self._scout.study()
                 self._refiner.study()
