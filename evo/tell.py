@@ -33,6 +33,8 @@ def _tell(args: Namespace) -> None:
 
     if args.result and all(re.match(r"[^{=]+=", word) for word in args.result):
         result = assignments(args.result, "RESULT")
+        if len(result) < len(args.result):
+            raise InputError("RESULT: a metric is given twice; remove one")
     elif len(args.result) == 1:
         result = yaml_text.parse(args.result[0], "RESULT")[0]
     else:

@@ -44,7 +44,8 @@ class Game:
         if function is not None:
             return cls(config, Portable(function), None, takes_batches(function))
         if config.game is None:
-            raise config.source.error(("game",), "this key is required; add it")
+            mend = "add it, or play the games yourself with evo.ask and evo.tell"
+            raise config.source.error(("game",), f"this key is required; {mend}")
         if isinstance(config.game, Program):
             return cls(config, _command(config, config.game), None, batched=False)
         try:

@@ -1,11 +1,13 @@
 """The table of games as a pandas DataFrame."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from evo.problem.table import DONE, Games
+from evo.core.arrays import Ints
+from evo.problem.table import Games
 
 _FIRST = ("id", "phase", "batch", "scenario", "seed", "status")
 
@@ -18,14 +20,27 @@ def dataframe(blocks: Iterable[Games]) -> Any:
         raise ImportError(
             "to_dataframe needs pandas; install it with: pip install pandas"
         ) from None
-    frames = [pandas.DataFrame(_columns(block)) for block in blocks if block.metrics]
+    frames = [pandas.DataFrame(_columns(*each)) for each in _without_copies(blocks)]
     if not frames:
         return pandas.DataFrame(columns=[name for name in _FIRST if name != "scenario"])
     return pandas.concat(frames, ignore_index=True).infer_objects()
 
 
-def _columns(block: Games) -> dict[str, Any]:
-    positions = np.flatnonzero(block.status == DONE)
+def _without_copies(blocks: Iterable[Games]) -> Iterator[tuple[Games, Ints]]:
+    """Each block's finished games, but for those that it shares with an earlier race or test."""
+    seen: dict[str, list[int]] = defaultdict(list)
+    for block in blocks:
+        request, new = block.request, block.done
+        if request.phase != "search":
+            keys = [repr((request.phase, request.batch, each)) for each in request.settings()]
+            new &= ~np.array(list(map(np.isin, request.seeds, [seen[key] for key in keys])))
+            for key, seeds, played in zip(keys, request.seeds, new, strict=True):
+                seen[key] += seeds[played].tolist()
+        if new.any():
+            yield block, np.flatnonzero(new)
+
+
+def _columns(block: Games, positions: Ints) -> dict[str, Any]:
     games = block.take(positions)
     request, status = games.request, np.full(len(positions), "done", dtype=object)
     status[list(games.failed)] = "failed"

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from evo.adapters.functions import BadGame, checked_metrics
-from evo.api.arguments import config_of
+from evo.api.arguments import config_at, config_of
 from evo.config import Config, load_config
 from evo.core.errors import InputError
-from evo.problem.table import DONE, STARTED, WAITING
 from evo.storage import Run
 from evo.storage.files import locked, new_folder
 from evo.storage.handouts import Handouts
@@ -37,12 +36,15 @@ class AskedGame:
 class Study:
     """A study in `folder`. Every call locks the folder, and leaves all that it did on the disk.
 
-    The keywords are a config's keys. With none, an existing study is opened. With some, a new one
-    is made, or the existing one goes on with these changes, such as a larger `budget`.
+    The keywords are a config's keys, alone or on top of a `config` file. With neither, an existing
+    study is opened. Otherwise a new one is made, or the existing one goes on with the changes.
     """
 
     def __init__(
-        self, folder: Path | str | None = None, config: Config | None = None, **keys: Any
+        self,
+        folder: Path | str | None = None,
+        config: Path | str | Config | None = None,
+        **keys: Any,
     ) -> None:
         self._study: RecordedStudy | None = None
         self._objects: Mapping[str, Any] = {}
@@ -50,6 +52,10 @@ class Study:
         if folder and not (config or keys):
             self.folder = Run(folder).folder
             return
+        if isinstance(config, Path | str):
+            config = config_at(config, keys)
+        elif not isinstance(config, Config | None):
+            raise InputError("config: expected a config file; give keys by name, as parameters=...")
         name = Path("runs", Path(config.source.name).stem if config else "study")
         with new_folder(Path(folder) if folder else None, name, PATIENCE) as self.folder:
             stored = Run(self.folder).config if (self.folder / CONFIG).exists() else None
@@ -78,28 +84,28 @@ class Study:
             if self.done:
                 return []
             study.advance()
-            ids = _out(study)[:games] if again else []
+            ids = self._handouts.out()[:games] if again else []
             while len(ids) < games and (chunk := study.ask(games - len(ids))):
                 ids += (chunk.block.id + chunk.positions).tolist()
-            ids = ids or self._handouts.overdue(_out(study), study.plan.config.timeout)[:games]
+            ids = ids or self._handouts.overdue(study.plan.config.timeout)[:games]
             study.journal.log_now()
             self._handouts.add(ids)
             return [_game(study, id) for id in ids]
 
     def tell(self, id: int, result: Any) -> None:
-        """Enter a game's result: a number, which is the metric `score`, or a mapping of metrics."""
+        """Enter a game's result: a mapping of metrics, or a number for the objective's metric."""
         if isinstance(id, bool) or not isinstance(id, int | np.integer):
             raise InputError(f"id: expected the whole number that came with the game, got {id!r}")
         with self._opened() as study:
             self._handouts.check(int(id))
+            needed = study.plan.objective.metrics
             try:
-                metrics = checked_metrics(result, study.plan.objective.metrics)
+                named = result if isinstance(result, Mapping) else {needed[0]: result}
+                metrics = checked_metrics(named, needed)
             except BadGame as problem:
-                raise InputError(
-                    f"game {id}: {problem}\nNothing was saved; tell it again."
-                ) from None
+                raise InputError(f"game {id}: {problem}\nNothing was saved.") from None
             self._handouts.tell(int(id), metrics)
-            if _enter(study, int(id), metrics):
+            if not self.done:
                 if not study.table.open and study.table.after_search():
                     study.advance()  # so that the last game of the test brings the result
                 study.journal.log_now()
@@ -111,9 +117,9 @@ class Study:
         if config.time_limit:
             problem = "you play the games, so you keep the time; remove this, and give a budget"
             raise config.source.error(("time_limit",), problem)
-        self._handouts = Handouts(self.folder)
-        filled = Plan.of(config).config.with_parallel(workers=1)
-        return RecordedStudy(open_journal("run", self.folder, filled), {})
+        journal = open_journal("run", self.folder, Plan.of(config).config.with_parallel(workers=1))
+        self._handouts = Handouts(self.folder, journal.log.table)
+        return RecordedStudy(journal, {})
 
     @contextmanager
     def _opened(self) -> Iterator[RecordedStudy]:
@@ -125,30 +131,11 @@ class Study:
                 study = self._open(load_config(self.folder / CONFIG, objects=self._objects))
             closing = study.table.after_search()
             study.journal.log.catch_up()
+            self._handouts.catch_up()
             if closing != study.table.after_search():  # another process chose what to test
                 study = RecordedStudy(study.journal, {})
-            for id, metrics in self._handouts.catch_up():
-                block, position = study.table.locate(id)
-                if metrics:  # a crash may have come between the two files
-                    _enter(study, id, metrics)
-                elif block.status[position] == WAITING:
-                    block.status[position] = STARTED
             yield study
             self._study, self._config_text = study, text
-
-
-def _enter(study: RecordedStudy, id: int, metrics: dict[str, float]) -> bool:
-    """Enter a game's result if it is still wanted, and say whether it was."""
-    block, position = study.table.locate(id)
-    if is_wanted := bool(block.status[position] != DONE) and not block.abandoned:
-        block.enter(np.array([position]), {name: np.array([v]) for name, v in metrics.items()})
-    return is_wanted
-
-
-def _out(study: RecordedStudy) -> list[int]:
-    """The games that were handed out, and have not been told."""
-    started = (block.id + np.flatnonzero(block.status == STARTED) for block in study.table.open)
-    return [id for ids in started for id in ids.tolist()]
 
 
 def _game(study: RecordedStudy, id: int) -> AskedGame:

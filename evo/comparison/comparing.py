@@ -176,7 +176,7 @@ def _play(
         for study in [study for study in active if study.done]:
             finished[study.summary["seed"]] = study.result
             active.pop(study).close()
-        journal.save(now=False)
+            journal.save()
         workspace.job.progress.update("runs", dispatcher.hosts.total() - before, total)
 
     test_seed = config.seed if config.test_seed is None else config.test_seed

@@ -105,7 +105,7 @@ class Dispatcher:
                 fatal = fatal or GameFailure(one.settings()[0], one.seeds.item(), reason, schedule)
             else:
                 scores = self._failures.scores(self.pool.spec.needed)
-                played.enter(np.array([game]), {n: np.array([s]) for n, s in scores.items()})
+                played.enter(np.array([game]), scores)
                 played.failed[game] = _headline(reason)
         self.hosts[host] += finished + len(played.failed)
         schedule.tell(chunk, played)

@@ -138,8 +138,8 @@ class Games:
         """Whether any of its games is still wanted."""
         return not self.abandoned and self.status.min() < DONE
 
-    def enter(self, positions: Ints, metrics: Metrics) -> None:
-        """Mark these games as done, with these metrics."""
+    def enter(self, positions: Ints, metrics: Mapping[str, Any]) -> None:
+        """Mark these games as done, with these metrics: for each an array, or one number."""
         for name, values in metrics.items():
             if name not in self.metrics:
                 self.metrics[name] = np.full(self.request.seeds.shape, np.nan)

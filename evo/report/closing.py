@@ -41,9 +41,13 @@ def repeat_section(run: Run) -> Section:
             blocks += ["Or go on from where it stopped:", ShellLine(resume)]
     if (run.result or {}).get("ended_by") == "time_limit":
         blocks.append("The clock ended this search, so a repeat may stop at another point.")
-    if config.asynchronous or run.info.get("taken_over"):
-        why = "was asynchronous" if config.asynchronous else "was resumed with a new tuner"
-        blocks.append(f"This search {why}, so a repeat will play other games.")
+    if config.asynchronous:
+        blocks.append("This search was asynchronous, so a repeat will play other games.")
+    elif not run.info.get("repeatable", True):
+        blocks.append(
+            "This run was resumed with another tuner, budget, CPU or release. Its earlier games "
+            "were not chosen by the config below, so a repeat will play other games."
+        )
     facts = [f"Game: {config.game_text}", f"Seed: {config.seed}"]
     if config.fixed:
         facts.insert(1, f"Fixed values: {values_text(config.fixed)}")

@@ -2,11 +2,13 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from evo.core.errors import InputError
+from evo.problem.table import DONE, STARTED, Table
 from evo.storage.files import append
 from evo.storage.lines import LineReader, line
 
@@ -18,19 +20,27 @@ OVERDUE_FACTOR, OVERDUE_AT_LEAST, FIRST_OVERDUE = 4, 5.0, 86_400.0
 
 
 class Handouts:
-    """A game may be told once for each time that it was handed out. Its first result counts."""
+    """Keeps a table up to date with the file, which is written before the log.
 
-    def __init__(self, folder: Path) -> None:
-        self._file = LineReader(folder / FILE)
+    A game may be told once for each time that it was handed out. Its first result counts.
+    """
+
+    def __init__(self, folder: Path, table: Table) -> None:
+        self._file, self._table = LineReader(folder / FILE), table
         self._owed: Counter[int] = Counter()
         self._since: dict[int, float] = {}
         self._slowest: float | None = None
+        self.catch_up()
 
-    def catch_up(self) -> Iterator[tuple[int, dict[str, float] | None]]:
-        """Each new entry: a game's id, with its metrics if it was told and None if handed out."""
+    def catch_up(self) -> None:
+        """Enter what other processes have written."""
         for entry in self._file.read(dict):
-            self._count(entry)
-            yield from ((id, entry.get("metrics")) for id in entry["ids"])
+            self._enter(entry)
+
+    def out(self) -> list[int]:
+        """The games that are wanted, were handed out, and have not been told."""
+        started = (block.id + np.flatnonzero(block.status == STARTED) for block in self._table.open)
+        return [id for ids in started for id in ids.tolist()]
 
     def add(self, ids: list[int]) -> None:
         if ids:
@@ -46,21 +56,25 @@ class Handouts:
         if not self._owed[id]:
             raise InputError(f"game {id} has already been told, and its first result stands")
 
-    def overdue(self, ids: list[int], timeout: float | None) -> list[int]:
+    def overdue(self, timeout: float | None) -> list[int]:
         usual = FIRST_OVERDUE if self._slowest is None else OVERDUE_FACTOR * self._slowest
         allowed = timeout or max(usual, OVERDUE_AT_LEAST)
-        return [id for id in ids if time.time() - self._since[id] > allowed]
+        return [id for id in self.out() if time.time() - self._since[id] > allowed]
 
     def _write(self, entry: dict[str, Any]) -> None:
         append(self._file.path, text := line(entry), at=self._file.offset)
         self._file.skip(text)
-        self._count(entry)
+        self._enter(entry)
 
-    def _count(self, entry: dict[str, Any]) -> None:
+    def _enter(self, entry: dict[str, Any]) -> None:
         for id in entry["ids"]:
+            block, position = self._table.locate(id)
             if "metrics" in entry:
                 self._owed[id] -= 1
                 self._slowest = max(self._slowest or 0.0, entry["time"] - self._since[id])
+                if block.status[position] != DONE:
+                    block.enter(np.array([position]), entry["metrics"])
             else:
                 self._owed[id] += 1
                 self._since[id] = entry["time"]
+                block.status[position] = max(block.status[position], STARTED)

@@ -16,7 +16,6 @@ from evo.storage.log import Log
 from evo.storage.run import CONFIG, FORMAT, INFO, MAIN_FIGURE, REPORT, RESULT, fingerprint
 
 SAVE_EVERY = 0.5  # seconds that a finished game may go unsaved
-INFO_EVERY = 2.0  # seconds between two writes of `run.json`
 
 _LIBRARIES = ("numpy", "scipy", "numba", "deap")
 
@@ -36,7 +35,7 @@ class Journal:
         self.info |= {"hosts": {}, "versions": {}, **info, "format": FORMAT}
         self.files: dict[str, bytes] = {}
         self._began = time.monotonic() - self.info["seconds"]
-        self._saved_at = self._info_at = time.monotonic()
+        self._saved_at = time.monotonic()
         self._is_open = False
 
     @property
@@ -74,7 +73,8 @@ class Journal:
         """Save the games that have finished; without `now`, only if it is time to."""
         if (now or time.monotonic() - self._saved_at > SAVE_EVERY) and self.log.has_news():
             self.log_now()
-        if self._is_open and (now or time.monotonic() - self._info_at > INFO_EVERY):
+            self.write_info()
+        elif now and self._is_open:
             self.write_info()
 
     def finish(self, result: Mapping[str, Any], files: Mapping[str, bytes]) -> None:
@@ -98,4 +98,3 @@ class Journal:
         self.info["versions"] |= loaded
         self.info["seconds"] = round(self.seconds, 3)
         write_whole(self.folder / INFO, json_text(self.info))
-        self._info_at = time.monotonic()

@@ -43,11 +43,11 @@ class Log:
                 old_parts.append((fields["places"], block))
             elif block.id == len(table) and "places" not in fields:
                 self._saved[table.add(block)] = block.status == DONE
-            elif block.id < len(table) and _update(
-                ours := table.locate(block.id)[0], places, block
-            ):
-                saved = self._saved.setdefault(ours, np.zeros(len(ours), dtype=bool))
-                saved[places] |= block.status == DONE
+            elif block.id < len(table):
+                ours = table.locate(block.id)[0]
+                if _update(ours, places, block):
+                    saved = self._saved.setdefault(ours, np.zeros(len(ours), dtype=bool))
+                    saved[places] |= block.status == DONE
         format_1.add_pending(table, old_parts)
 
     def has_news(self) -> bool:

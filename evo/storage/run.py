@@ -78,7 +78,8 @@ class Run:
     def finished_result(self) -> dict[str, Any]:
         """`result`, or an error that says how to get one."""
         if self.result is None:
-            raise InputError(f"{self.folder} has no result yet; finish it with --resume")
+            how = "--resume" if self.config.game else "evo.ask and evo.tell"
+            raise InputError(f"{self.folder} has no result yet; finish it with {how}")
         return self.result
 
     def records(self, phase: str | None = None) -> Iterator[Games]:

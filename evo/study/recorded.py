@@ -43,6 +43,6 @@ class RecordedStudy(Study):
         return result
 
     def write_result(self, result: Mapping[str, Any]) -> None:
-        self.journal.info["taken_over"] = any(block.restart for block in self.table.search)
+        self.journal.info["repeatable"] = self.is_repeatable
         steps = history(self.table.search, self.plan.objective)
         self.journal.finish(result, {HISTORY: csv_text([Step._fields, *steps])})

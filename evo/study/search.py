@@ -91,6 +91,10 @@ class Search:
                 yield
         return is_cut
 
+    @property
+    def was_taken_over(self) -> bool:
+        return self._first > 0
+
     def recommend(self) -> Floats:
         """(candidates, dimensions): the tuner's choice in the light of every finished game."""
         if not self._driver:

@@ -39,6 +39,8 @@ class Study(Schedule):
         self.plan, self._warm, self._clock = plan, warm, clock
         self.defaults = [defaults] if defaults else []
         self._seeds = Seeds(config.seed, warm.games, config.test_seed)
+        if sum(map(len, table.search)) > (plan.search_games(config.budget) or math.inf):
+            table.drop_unstarted()  # the budget has been lowered
         self._search = Search(plan, table, self._seeds, warm)
         super().__init__(table)
 
@@ -81,6 +83,12 @@ class Study(Schedule):
         result = judge(test, plan.objective, with_defaults=bool(self.defaults)) | {"games": games}
         result |= {"failures": failure_counts([*table.search, *rounds, test]), "ended_by": ending}
         return result | self._warm.summary()
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether a new run of this config would have searched the same games."""
+        limit = self.plan.search_games(self.plan.config.budget) or math.inf
+        return not self._search.was_taken_over and self._search.games <= limit
 
     def _time_is_up(self) -> bool:
         return self._clock() >= (self.plan.config.time_limit or math.inf) * SEARCH_SHARE_OF_TIME

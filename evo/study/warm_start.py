@@ -75,7 +75,7 @@ def gather(config: Config, defaults: Mapping[str, Any], changed: Check | None = 
         try:
             run = Run(config.folder / name)
             if run.kind == "compare":
-                raise InputError(f"{name} is a comparison; name one of the folders in its runs/")
+                raise InputError(f"{name} is a comparison; name the folder of a single run")
             inherited, table = WarmStart.stored_in(run.folder), Log(run.folder).table
             old = [block for block in [*inherited.blocks, *table.blocks] if block.metrics]
             if not old:

@@ -11,6 +11,7 @@ from deap import base, tools
 from pydantic import Field, model_validator
 
 from evo.core.arrays import Floats
+from evo.core.errors import InputError
 from evo.core.section import Count, Integer, Probability, Real, refuse
 from evo.tuners import operators
 from evo.tuners.base import Search
@@ -106,5 +107,11 @@ class GeneticAlgorithm(PopulationTuner[GAOptions]):
         else:
             toolbox.register("mutate", genome.redraw)
         if options.toolbox is not None:
+            before = vars(toolbox).copy()
             self.problem.find(options.toolbox)(toolbox)
+            if before.items() <= vars(toolbox).items():
+                raise InputError(
+                    f"{options.toolbox} changed no operator; on the toolbox that it is given, "
+                    'register "select", "mate" or "mutate"'
+                )
         return toolbox

@@ -46,6 +46,14 @@ def test_the_dataframe_has_a_row_for_each_game():
     )
 
 
+def test_a_game_that_a_later_test_shares_has_one_row():
+    parameters = {"x": X["x"] | {"default": 0}}
+    for changes in ({"test_games": 30}, {"test_games": 40}, {"test_games": 20, "budget": 200}):
+        keys = {"budget": 100, "out": "r", "resume": True, "workers": 1} | changes
+        result = evo.tune(play, parameters, **keys)
+        assert len(result.to_dataframe()) == sum(result.info["hosts"].values())
+
+
 def test_a_tuner_class_and_a_toolbox_function_can_be_passed():
     class Middle(Tuner):
         def search(self):
@@ -63,6 +71,8 @@ def test_a_tuner_class_and_a_toolbox_function_can_be_passed():
     ga = {"name": "ga", "toolbox": configure, "mutation_rate": 1, "generations": 2, "elitism": 0}
     *_, last = evo.tune(play, X, tuner=ga, workers=1).records("search")
     assert set(last.request.values["x"]) == {0.25}
+    with pytest.raises(evo.InputError, match="changed no operator"):
+        evo.tune(play, X, tuner=ga | {"toolbox": lambda box: box.register("mutation", print)})
     compared = evo.compare_tuners(play, X, budget=50, tuners={"mine": Middle}, repeats=2, workers=1)
     assert compared.tuners["mine"]["runs"][0]["best"] == {"x": 0.5}
 

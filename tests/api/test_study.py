@@ -108,7 +108,7 @@ def test_an_asynchronous_study_goes_on_without_a_late_game_and_can_be_replayed()
     assert len(evo.load("s").to_dataframe()) == 179
     study.tell(late.id, 0)
     assert study.done
-    assert not evo.load("s").info["taken_over"]
+    assert evo.load("s").info["repeatable"]
 
 
 @pytest.mark.parametrize(
@@ -165,6 +165,34 @@ def test_games_that_are_out_can_be_told_after_the_tuner_has_changed():
     assert table[table.score == 7].x.tolist() == [game.params["x"] for game in games]
 
 
+def test_a_lower_budget_ends_the_search_with_the_games_that_were_handed_out():
+    study = evo.Study("s", **KEYS | {"budget": 2000}, tuner="ga")
+    for game in study.ask(30)[:25]:
+        study.tell(game.id, 1)
+    evo.Study("s", budget=10)
+    for game in study.ask(5, again=True):
+        study.tell(game.id, 1)
+    result = finish(study)
+    assert (result.games["search"], result.info["repeatable"]) == (30, False)
+
+
+def test_test_games_that_are_told_after_an_extension_are_not_asked_for_again():
+    study = evo.Study("s", **KEYS | {"budget": 16})
+    for game in study.ask(16):
+        study.tell(game.id, 1)
+    out = study.ask(20)
+    evo.Study("s", budget=60)
+    for game in out:
+        study.tell(game.id, 7)
+    assert finish(study).defaults["metrics"]["score"]["mean"] == 7
+
+
+def test_auto_takes_over_in_the_middle_of_a_generation():
+    study = evo.Study("s", **KEYS | {"budget": 400}, tuner="ga")
+    study.tell(study.ask()[0].id, 0)
+    assert finish(evo.Study("s", tuner="auto")).games["search"] == 400
+
+
 def test_bad_keywords_make_no_folder():
     with pytest.raises(evo.InputError, match="time_limit"):
         evo.Study("s", parameters=X, time_limit=5)
@@ -172,13 +200,15 @@ def test_bad_keywords_make_no_folder():
         evo.Study("s")
     with pytest.raises(TypeError, match="budgett"):
         evo.Study("s", parameters=X, budgett=5)
+    with pytest.raises(evo.InputError, match="give keys by name"):
+        evo.Study("s", X, budget=5)
     assert not Path("s").exists()
 
 
 def test_the_commands(project):
     config = {"parameters": X, "budget": 2, "test_games": 2, "objective": {"maximize": "fun"}}
     project.write("c.yaml", json.dumps(config))
-    forms = iter([["fun=4", "won=true"], ['{"fun": -1e-3}'], *[["fun=2"]] * 4])
+    forms = iter([["fun=4", "won=true"], ['{"fun": -1e-3}'], *[["2"]] * 4])
     source = ["c.yaml", "--out", "s"]
     while asked := project.evo("ask", *source, "--games", 9).stdout.splitlines():
         for game in map(json.loads, asked):
