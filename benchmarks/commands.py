@@ -80,7 +80,7 @@ def games(folder):
 def stored_runs(folder):
     for name, size in (("population-50", "50,000"), ("population-5000", "a million")):
         print(f"A stored run of {size} games")
-        timed(folder, "replaying its log to resume it", *run(), "--resume", name)
+        timed(folder, "replaying its log to resume it", *run("test_games=2001"), "--resume", name)
         timed(folder, "evo.load", "-c", f"import evo; evo.load('{name}').best")
         timed(folder, "evo.load and its history", "-c", f"import evo; evo.load('{name}').history()")
         timed(folder, "evo.plot", "-m", "evo.plot", name)
