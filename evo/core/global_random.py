@@ -4,12 +4,24 @@ DEAP draws from them, and games are given them seeded. When games are played on 
 process that runs the tuners, a tuner must not take its step in the middle of a game.
 """
 
+import random
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
 
 _LOCK = threading.Condition()
 _PLAYING: set[int] = set()  # threads
+_OWN: ContextVar[random.Random | None] = ContextVar("own", default=None)
+
+
+def _by_thread(name: str) -> Callable[..., Any]:
+    shared = getattr(random, name)
+    return lambda *args, **keys: getattr(_OWN.get(), name, shared)(*args, **keys)
+
+
+_BY_THREAD = {name: _by_thread(name) for name in random.__all__ if hasattr(random.Random, name)}
 
 
 @contextmanager
@@ -24,12 +36,22 @@ def for_games() -> Iterator[None]:
 
 
 @contextmanager
-def for_a_tuner() -> Iterator[None]:
-    """Wait for the games under way, and keep all others waiting."""
+def for_a_tuner(own: random.Random) -> Iterator[None]:
+    """Wait for the games under way, and keep all others waiting.
+
+    Meanwhile, this thread's calls such as `random.gauss()` go to `own`. Other threads cannot
+    disturb that, though some draw at any time, as those of a Dask client do.
+    """
     _stop_playing()  # a game may itself run a tuner
     with _LOCK:
         _LOCK.wait_for(lambda: not _PLAYING)
-        yield
+        before, token = {name: vars(random)[name] for name in _BY_THREAD}, _OWN.set(own)
+        try:
+            vars(random).update(_BY_THREAD)
+            yield
+        finally:
+            vars(random).update(before)
+            _OWN.reset(token)
 
 
 def _stop_playing() -> None:

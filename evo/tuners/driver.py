@@ -1,9 +1,9 @@
 """Running a tuner: one `ask` for both kinds of tuner, with its errors and its batches checked."""
 
 import copy
-import random
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from random import Random, getstate, setstate
 from typing import Any
 
 import numpy as np
@@ -25,8 +25,10 @@ class Driver:
     def __init__(
         self, kind: type[Tuner[Any]], options: Options, problem: Problem, seed: SeedSequence
     ) -> None:
-        python, legacy = seed.spawn(2)
-        self._python_state = random.Random(python.generate_state(4).tobytes()).getstate()
+        python, legacy, imported = seed.spawn(3)
+        self._python = Random(python.generate_state(4).tobytes())
+        # For functions that were taken with `from random import`, which use the shared generator.
+        self._python_state = Random(imported.generate_state(4).tobytes()).getstate()
         self._legacy_bits = np.random.MT19937(legacy)
         self._thread_pools = ThreadpoolController()
         self._incremental = issubclass(kind, IncrementalTuner)
@@ -81,15 +83,15 @@ class Driver:
 
     @contextmanager
     def _own_generators(self) -> Iterator[None]:
-        with global_random.for_a_tuner():
-            outer_python, outer_bits = random.getstate(), mtrand.get_bit_generator()
-            random.setstate(self._python_state)
+        with global_random.for_a_tuner(self._python):
+            outer_python, outer_bits = getstate(), mtrand.get_bit_generator()
+            setstate(self._python_state)
             mtrand.set_bit_generator(self._legacy_bits)
             try:
                 yield
             finally:
-                self._python_state = random.getstate()
-                random.setstate(outer_python)
+                self._python_state = getstate()
+                setstate(outer_python)
                 mtrand.set_bit_generator(outer_bits)
 
     def _checked(self, batch: Batch) -> Batch:

@@ -3,12 +3,13 @@
 import json
 import random
 import re
+import threading
 
 import numpy as np
 import pytest
 
 import evo
-from evo.tuners import BUILT_IN
+from evo.tuners import BUILT_IN, Tuner
 
 PLUG_IN = "climber.py"
 SECTIONS = {name: {"name": name} for name in (*BUILT_IN, PLUG_IN)} | {
@@ -122,6 +123,38 @@ def test_a_resumed_run_is_the_run_that_was_never_stopped(section):
     assert resumed.to_dict() == whole.to_dict()
     assert search_lines(resumed) == search_lines(whole)
     assert 10**9 - left < 400
+
+
+def test_another_thread_that_draws_during_a_tuners_step_changes_nothing(project):
+    def tuned(meddle):
+        def configure(toolbox):
+            def mutate(individual):
+                thread = threading.Thread(target=random.random if meddle else None)
+                thread.start()
+                thread.join()
+                return ([random.random()],)
+
+            toolbox.register("mutate", mutate)
+
+        section = {"name": "ga", "games": 1, "mutation_rate": 0.5, "toolbox": configure}
+        return search_lines(tune(section, peak, {"x": UNIT}, budget=150))
+
+    assert tuned(meddle=True) == tuned(meddle=False)
+
+
+def test_functions_imported_from_random_are_seeded_for_a_tuner_too(project):
+    class Scatter(Tuner):
+        def search(self, draw=random.random):
+            while True:
+                yield self.batch([[draw()], [random.random()]], 1)
+
+    def points(seed):
+        random.seed()
+        result = tune({"name": Scatter}, peak, {"x": UNIT}, budget=20, seed=seed)
+        return result.to_dataframe().x[:20].tolist()
+
+    assert points(1) == points(1) != points(2)
+    assert len(set(points(1))) == 20
 
 
 def stepped(bench, section, score, **more):
