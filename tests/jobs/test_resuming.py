@@ -63,16 +63,14 @@ def lines(path):
     return Path(path).read_bytes().count(b"\n") if Path(path).exists() else 0
 
 
-@pytest.mark.parametrize(
-    ("tuner", "kills"), [({}, 15), ({"tuner": "auto"}, 50)], ids=["ga", "auto"]
-)
-def test_a_run_killed_at_random_moments_ends_as_if_left_alone(project, whole, tuner, kills):
+@pytest.mark.parametrize("tuner", [{}, {"tuner": "auto"}], ids=["ga", "auto"])
+def test_a_run_killed_at_50_random_moments_ends_as_if_left_alone(project, whole, tuner):
     """Each process is killed after a random number of games, and the next one resumes."""
-    changes = {"budget": 90 * kills, "test_games": 40 * kills} | tuner
+    changes = {"budget": 4500, "test_games": 2000} | tuner
     evo.run_config("c.yaml", changes, out="long", workers=1)
     rng, slow = random.Random(0), os.environ | {"SLOW": "0.001"}
     start = ["c.yaml", "--out", "r", *(f"--set={key}={value}" for key, value in changes.items())]
-    for kill in range(kills):
+    for kill in range(50):
         moment = lines("played") + rng.randint(1, 150)
         run = project.start(
             "run", *(["--resume", "r"] if kill else start), "--workers", 1 + kill % 2, env=slow
