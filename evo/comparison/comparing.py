@@ -16,6 +16,7 @@ from evo.comparison.runs import RUNS, ComparedStudy, Finished, budgets, finished
 from evo.comparison.tables import comparison_csv
 from evo.config import Config
 from evo.core.modules import import_file, split_reference
+from evo.core.section import given
 from evo.execution.dispatcher import GameFailure
 from evo.jobs.loop import play_out
 from evo.jobs.recheck import recheck
@@ -134,17 +135,13 @@ def _check_runs(
         for key in ("budget", "test_games"):
             if then[key] != now[key]:
                 raise LogMismatch(f"{key} was {then[key]}, and is now {now[key]}.")
-        if _given(then["tuner"]) != _given(now["tuner"]):
+        if given(then["tuner"]) != given(now["tuner"]):
             raise LogMismatch(f"tuners.{label} was {then['tuner']}; give the new one a new label.")
         if then["code"] != now["code"] and not trust_code:
             raise LogMismatch(
                 f"the code of tuners.{label} has changed. Give the tuner a new label; or, if its "
                 "finished runs would go the same way, add --trust-log."
             )
-
-
-def _given(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
 
 
 def _play(
@@ -163,9 +160,8 @@ def _play(
             journal.begin()
             own = {"tuner": config.tuners[names["label"]], "tuners": {}, "horizon": config.budget}
             own |= {"seed": names["seed"], "test_seed": test_seed}
-            (folder := journal.folder / RUNS / str(names["seed"])).mkdir(
-                parents=True, exist_ok=True
-            )
+            folder = journal.folder / RUNS / str(names["seed"])
+            folder.mkdir(parents=True, exist_ok=True)
             recorded = open_journal("run", folder, config.model_copy(update=own))
             recorded.info["revision"] = game.stamp
             active[study := ComparedStudy(recorded, game.defaults, names)] = ExitStack()

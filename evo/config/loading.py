@@ -9,6 +9,7 @@ from evo.config import yaml_text
 from evo.config.schema import Config
 from evo.config.source import Source
 from evo.core.errors import InputError, suggest
+from evo.core.section import given
 
 _USER_NAMED = {"fixed", "parameters", "tuners", "settings", "sweep"}  # letter case counts in these
 
@@ -46,8 +47,7 @@ def build_config(
     stored: bool = False,
 ) -> Config:
     """Validate plain data as a config whose paths are relative to `folder`."""
-    given = {key: value for key, value in written.items() if value is not None}
-    config = source.validate(Config, given, stored=stored)
+    config = source.validate(Config, given(written), stored=stored)
     config = config.model_copy(update={"folder": (folder / config.folder).resolve()})
     config._source, config._objects = source, objects or {}
     return config

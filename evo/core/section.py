@@ -56,6 +56,11 @@ class Section(BaseModel):
         return known
 
 
+def given(written: Mapping[str, Any]) -> dict[str, Any]:
+    """A section without its keys that are None, which mean the same as keys that are left out."""
+    return {key: value for key, value in written.items() if value is not None}
+
+
 def lookup(written: Mapping[Any, Any], key: str, default: Any = None) -> Any:
     """The value under `key`, in whatever letter case it was typed."""
     return next((value for name, value in written.items() if str(name).lower() == key), default)

@@ -201,6 +201,11 @@ class Table:
         return self._open
 
     @property
+    def searched(self) -> int:
+        """How many games the search has, finished or not."""
+        return sum(map(len, self.search))
+
+    @property
     def unfinished(self) -> int:
         """How many wanted games have no result yet."""
         return sum(int(np.count_nonzero(block.status != DONE)) for block in self.open)

@@ -3,6 +3,7 @@
 import shlex
 
 from evo.config.schema import FUNCTION_PREFIX
+from evo.core import section
 from evo.report.page import Block, Section, ShellLine, Table
 from evo.report.search_log import FailureCounts
 from evo.storage import Run
@@ -52,8 +53,7 @@ def repeat_section(run: Run) -> Section:
     if config.fixed:
         facts.insert(1, f"Fixed values: {values_text(config.fixed)}")
     if run.kind == "run":
-        options = {name: value for name, value in config.tuner.items() if value is not None}
-        facts.append(f"Tuner: {values_text(options)}")
+        facts.append(f"Tuner: {values_text(section.given(config.tuner))}")
     if versions := run.info.get("versions"):
         facts.append(f"Versions: {', '.join(map(' '.join, versions.items()))}")
     return Section("To repeat it", [*blocks, ". ".join(facts) + "."])

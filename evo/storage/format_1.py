@@ -55,7 +55,7 @@ def compared_runs(folder: Path) -> Iterator[tuple[dict[str, Any], Games]]:
 def add_compared_search(folder: Path, table: Table, limit: int | None) -> None:
     """Add to a compared study's table what its unfinished run had played, up to `limit` games."""
     old = folder.parents[1] / "unfinished" / folder.name
-    have, games, earlier = sum(map(len, table.search)), 0, Table(LineReader(old / LOG).read())
+    have, games, earlier = table.searched, 0, Table(LineReader(old / LOG).read())
     pending = LineReader(old / PENDING).read(lambda fields: (fields["places"], block_from(fields)))
     add_pending(earlier, list(pending))
     for block in earlier.blocks:

@@ -9,6 +9,7 @@ from typing import Any
 
 from evo.config import Config, load_config
 from evo.core.errors import InputError
+from evo.core.section import given
 from evo.problem.objective import Objective
 from evo.problem.space import Space
 from evo.problem.table import Games
@@ -103,13 +104,9 @@ def config_file(path: Path) -> Path:
 
 def fingerprint(config: Config) -> str:
     """A digest of the keys that can call for a new result."""
-    kept = config.written()
-    for section in (kept["tuner"], *kept.get("tuners", {}).values()):
-        for option in [option for option, value in section.items() if value is None]:
-            del section[option]
-    given = {
-        key: value
-        for key, value in kept.items()
-        if key not in ("folder", "parallel", "asynchronous")
-    }
-    return hashlib.sha256(json.dumps(given, sort_keys=True).encode()).hexdigest()[:16]
+    kept = config.written() | {"tuner": given(config.tuner)}
+    if config.tuners:
+        kept["tuners"] = {label: given(section) for label, section in config.tuners.items()}
+    for key in ("folder", "parallel", "asynchronous"):
+        kept.pop(key, None)
+    return hashlib.sha256(json.dumps(kept, sort_keys=True).encode()).hexdigest()[:16]

@@ -39,7 +39,7 @@ class Study(Schedule):
         self.plan, self._warm, self._clock = plan, warm, clock
         self.defaults = [defaults] if defaults else []
         self._seeds = Seeds(config.seed, warm.games, config.test_seed)
-        if sum(map(len, table.search)) > (plan.search_games(config.budget) or math.inf):
+        if table.searched > (plan.search_games(config.budget) or math.inf):
             table.drop_unstarted()  # the budget has been lowered
         self._search = Search(plan, table, self._seeds, warm)
         super().__init__(table)
@@ -52,7 +52,7 @@ class Study(Schedule):
         plan, table = self.plan, self.table
         limit, tested = plan.search_games(budget), 1 + len(self.defaults)
         if planned := min(filter(None, [limit, plan.options.planned_games(plan.space)]), default=0):
-            left = max(planned - sum(map(len, table.search)), 0)
+            left = max(planned - table.searched, 0)
             closing = plan.race_games(budget, planned) + tested * plan.test_games
             begun = 0 if left else sum(map(len, table.after_search()))
             self.expected = len(table) + left + closing - begun
@@ -60,7 +60,7 @@ class Study(Schedule):
         ending = yield from self._search.run(limit, limit != budget, self._time_is_up)
         if (yield from self._search.wait_for_the_rest(self._time_is_up)):
             ending = "time_limit"
-        searched = sum(map(len, table.search))
+        searched = table.searched
 
         race_games, test_games = plan.race_games(budget, searched), plan.test_games
         fewest = min(test_games, FEWEST_TEST_GAMES)

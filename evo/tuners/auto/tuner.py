@@ -68,12 +68,8 @@ class Auto(IncrementalTuner[Options]):
             self._refiner = self._stronger(self._refiner, self._scout)
 
     def ask(self, pending: Floats) -> Batch:
-        scout, refiner, size, pending = (
-            self._scout,
-            self._refiner,
-            self._size,
-            pending[-MOST_PENDING:],
-        )
+        scout, refiner, size = self._scout, self._refiner, self._size
+        pending = pending[-MOST_PENDING:]
         if not scout:
             count = min(int(size), SCATTERED_POINTS)
             starts = self.problem.starts[: 0 if self._asked or self._known else count // 2]
