@@ -13,7 +13,7 @@ import numpy as np
 
 import evo
 from evo.stats.intervals import estimate
-from evo.study.summary import interval
+from evo.study.text import interval
 
 GA = {"name": "ga", "population": 10, "games": 4}
 SMALL = {"tuners": {"one": GA, "two": GA}, "repeats": 20, "budget": 160, "test_games": 500}

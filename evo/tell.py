@@ -6,12 +6,14 @@ from argparse import REMAINDER, Namespace
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from evo.cli.exits import exit_with
 from evo.cli.flags import assignments, parser_for
 from evo.core.errors import InputError
 
-FORMS = """a number, such as 3.5; metrics, such as fun=4 won=true; or JSON, such as '{"fun": 4}'"""
+FORMS = """a number, such as 3.5; metrics, such as fun=4 won=true; JSON, such as '{"fun": 4}'"""
+FORMS += "; or the word failed, and then the reason"
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -31,7 +33,10 @@ def _tell(args: Namespace) -> None:
     from evo.storage import Run
     from evo.study.summary import run_text
 
-    if args.result and all(re.match(r"[^{=]+=", word) for word in args.result):
+    has_failed = [word.lower() for word in args.result[:1]] == ["failed"]
+    if has_failed:
+        result: Any = " ".join(args.result[1:])
+    elif args.result and all(re.match(r"[^{=]+=", word) for word in args.result):
         result = assignments(args.result, "RESULT")
         if len(result) < len(args.result):
             raise InputError("RESULT: a metric is given twice; remove one")
@@ -42,7 +47,7 @@ def _tell(args: Namespace) -> None:
     with stdout_kept_clean():
         study = Study(args.folder)
         was_done = study.done
-        study.tell(args.id, result)
+        (study.fail if has_failed else study.tell)(args.id, result)
     print(f"Saved game {args.id}.", file=sys.stderr)
     if study.done and not was_done:
         print(run_text(run := Run(study.folder)))

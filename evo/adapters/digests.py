@@ -1,9 +1,11 @@
 """Digests of files, for telling when a game has changed."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
+
+from evo.core.errors import RunError
 
 
 def digest(files: Iterable[Path]) -> str:
@@ -14,6 +16,20 @@ def digest(files: Iterable[Path]) -> str:
         stamp = (status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns)
         whole.update(_file_digest(file, stamp))
     return whole.hexdigest()[:16]
+
+
+def changed_files(folder: Path, digests: Mapping[str, str]) -> list[str]:
+    """The names of the files that no longer have these digests."""
+    files = {name: folder / name for name in digests}
+    return [name for name, f in files.items() if not f.is_file() or digest([f]) != digests[name]]
+
+
+def check_unchanged(folder: Path, digests: Mapping[str, str]) -> None:
+    for name in changed_files(folder, digests):
+        raise RunError(
+            f"{name} was changed during the run, which stops rather than mix two games; "
+            "a resume checks whether the log still fits"
+        )
 
 
 @lru_cache(maxsize=4096)

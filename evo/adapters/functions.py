@@ -2,7 +2,6 @@
 
 import copy
 import math
-import random
 import time
 from collections.abc import Callable, Mapping, MutableSequence, Sequence
 from contextlib import nullcontext
@@ -10,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from evo.adapters.generators import GlobalGenerators
 from evo.adapters.player import Player
-from evo.core import global_random
 from evo.core.arrays import Ints, Metrics
 from evo.core.errors import suggest
 from evo.core.modules import user_trace
@@ -34,11 +33,16 @@ class OneByOne(Player):
         fixed: Mapping[str, Any],
         needed: Sequence[str],
         current: MutableSequence[int],
+        generators: GlobalGenerators,
     ) -> None:
+        self._generators = generators
         self._play, self._fixed, self._needed, self._current = play, fixed, needed, current
 
-    @global_random.for_games()
     def play(self, chunk: Request) -> Games:
+        with self._generators.turn():
+            return self._play_each(chunk)
+
+    def _play_each(self, chunk: Request) -> Games:
         began = time.perf_counter()
         results: list[dict[str, float]] = []
         failures = {}
@@ -47,7 +51,7 @@ class OneByOne(Player):
         ):
             self._current[0] = game
             params = _copied({**self._fixed, **values})
-            _seed_global_generators(seed)
+            self._generators.seed(seed)
             try:
                 results.append(checked_metrics(self._play(params, seed), self._needed))
             except (Exception, SystemExit) as error:
@@ -69,10 +73,10 @@ class Batched(Player):
         play_batch: Callable[[dict[str, Any], Ints], Any],
         fixed: Mapping[str, Any],
         needed: Sequence[str],
-        seed_globals: bool,
+        generators: GlobalGenerators | None,
     ) -> None:
         self._play_batch, self._fixed, self._needed = play_batch, fixed, needed
-        self._seed_globals = seed_globals
+        self._generators = generators
 
     def play(self, chunk: Request) -> Games:
         groups = _by_active_parameters(chunk)
@@ -85,9 +89,9 @@ class Batched(Player):
                 params[name] = _native(column)
         seeds = chunk.seeds.flatten()
         try:
-            with global_random.for_games() if self._seed_globals else nullcontext():
-                if self._seed_globals:
-                    _seed_global_generators(int(seeds[0]))
+            with self._generators.turn() if self._generators else nullcontext():
+                if self._generators:
+                    self._generators.seed(int(seeds[0]))
                 returned = self._play_batch(params, seeds)
             played = self._checked(chunk, _arrays(returned, len(seeds), self._needed))
         except (Exception, SystemExit) as error:
@@ -109,11 +113,6 @@ class Batched(Player):
         played = Games(chunk, failed=failures)
         played.enter(np.flatnonzero(sound), {name: v[sound] for name, v in metrics.items()})
         return played
-
-
-def _seed_global_generators(seed: int) -> None:
-    random.seed(seed)
-    np.random.seed(seed)
 
 
 def _copied(params: Mapping[str, Any]) -> dict[str, Any]:

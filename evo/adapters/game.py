@@ -1,5 +1,6 @@
 """A config's game: found, and checked as far as can be before anything is played."""
 
+import os
 import re
 import shutil
 import sys
@@ -14,6 +15,8 @@ from typing import Any
 
 from evo.adapters.digests import digest
 from evo.adapters.finding import find_game, takes_batches
+from evo.adapters.helpers import import_folders, imported_by, modules_of, named_in
+from evo.adapters.private_folder import check_size
 from evo.adapters.programs import placeholders
 from evo.adapters.revision import function_revision, game_files, installed_revision, is_code
 from evo.adapters.spec import Command, GameSpec, Portable
@@ -28,8 +31,8 @@ class Game:
     """A game that is ready to be played.
 
     Attributes:
-        module: where its optional extras are looked up: `METRICS`, `DEFAULTS`, `check` and
-            `RELEASES_GIL`. None for a program or a bare function.
+        module: where its optional extras are looked up: `METRICS`, `DEFAULTS`, `check`,
+            `explain` and `RELEASES_GIL`. None for a program or a bare function.
         batched: whether it is a `play_batch`.
     """
 
@@ -64,6 +67,18 @@ class Game:
         return self.batched and bool(getattr(self.module, "RELEASES_GIL", False))
 
     @property
+    def seeds_by_call(self) -> bool:
+        """Whether it is a user's `play_batch`, which may seed one generator for each call."""
+        return self.batched and not self.threadsafe
+
+    def has_a_copy_here(self, spec: GameSpec, plays_here: bool) -> bool:
+        """Whether this process has imported the game for itself, and workers play another copy."""
+        is_imported = isinstance(self.source, Portable) or bool(
+            self.module and self.module.__spec__
+        )
+        return is_imported and not (self.threadsafe or spec.private or plays_here)
+
+    @property
     def defaults(self) -> Mapping[str, Any]:
         """The values that the game says it supplies by itself."""
         return getattr(self.module, "DEFAULTS", {})
@@ -75,10 +90,22 @@ class Game:
         return game_files(self.config, self.module, command)
 
     @cached_property
+    def helpers(self) -> list[str]:
+        """Other code that the game imports or runs, as paths from the config's folder."""
+        folder = self.config.folder
+        if isinstance(self.source, Portable):
+            found = imported_by(modules_of(self.source.function), import_folders())
+        elif self.module:
+            found = imported_by([self.module], import_folders())
+        else:
+            found = named_in([folder / name for name in self.files], folder)
+        return sorted({os.path.relpath(file, folder) for file in found} - set(self.files))
+
+    @cached_property
     def revision(self) -> dict[str, str]:
         """A digest for each part of the game, by name."""
         code = function_revision(self.source) if isinstance(self.source, Portable) else {}
-        files = {name: digest([self.config.folder / name]) for name in self.files}
+        files = {name: digest([self.config.folder / name]) for name in self.files + self.helpers}
         return code | files | installed_revision(self.module, self.config.folder)
 
     @cached_property
@@ -91,16 +118,20 @@ class Game:
         config = self.config
         is_function = isinstance(self.source, Portable)
         code = [] if is_function else [f for f in self.files if is_code(config.folder / f)]
-        must = config.timeout is not None or isinstance(self.source, Command)
+        must = config.timeout or config.private_folder or isinstance(self.source, Command)
+        if config.private_folder:
+            check_size(config.folder)
         return GameSpec(
             source=self.source,
-            folder=None if is_function else config.folder,
+            folder=None if is_function and not config.private_folder else config.folder,
             fixed=config.fixed,
             needed=tuple(Objective(config.objective).metrics),
             timeout=config.timeout,
+            batched=self.batched,
             threadsafe=self.threadsafe,
-            isolated=must or (isolate and not self.threadsafe),
+            isolated=bool(must) or (isolate and not self.threadsafe),
             code={name: self.revision[name] for name in code},
+            private=(".", *self.files, *self.helpers) if config.private_folder else (),
             echo=echo,
         )
 
@@ -121,6 +152,13 @@ class Game:
                 key = (*at, name) if name in values else ("fixed", name)
                 raise self.config.source.error(key, problem) from None
             raise self.config.source.error(("game",), str(error)) from None
+
+    def explain(self, values: Mapping[str, Any]) -> str | None:
+        """The game's own guess at why every game scores the same, with these values."""
+        if not callable(explain := getattr(self.module, "explain", None)) or not self._declares():
+            return None
+        with self.in_folder():
+            return explain({**self.config.fixed, **values}) or None
 
     def check_space(self) -> None:
         """Let the game refuse each parameter's extremes, with the others at their first values."""

@@ -23,11 +23,18 @@ from evo.problem.table import Games, Request
 
 _WATCH_EVERY = 0.02
 _SHOWN_OUTPUT = 3000
+_CALL_PATIENCE = (
+    4  # a call of many games gets so many times their usual time, on top of the timeout
+)
 _STARTING = threading.Lock()  # a child must not inherit the pipe of one that starts beside it
 
 
 class _Lost(Exception):
     """The child is dead or must be ended; the message says why."""
+
+    def __init__(self, why: str, is_timeout: bool = False) -> None:
+        super().__init__(why)
+        self.is_timeout = is_timeout
 
 
 class _Child:
@@ -41,12 +48,13 @@ class _Child:
         self.current = np.memmap(self.scratch / CURRENT, np.int64, "w+", shape=1)
         self.current[0] = NO_GAME
         self.answered = False
+        hashing = {} if spec.hash_seed is None else {"PYTHONHASHSEED": str(spec.hash_seed)}
         with _STARTING, ctrl_c_held_back():
             self.connection, theirs = context.Pipe()
             self.process = context.Process(
                 target=serve,
                 args=(spec, theirs, self.scratch, os.getpid()),
-                env=worker_environment(),
+                env=worker_environment() | hashing,
                 daemon=True,
             )
             self.process.start()
@@ -63,7 +71,7 @@ class _Child:
                 if size - printed > MAX_OUTPUT:
                     raise _Lost(TOO_MUCH_OUTPUT)
                 if timeout is not None and time.monotonic() - since > timeout:
-                    raise _Lost(f"the game was ended at its timeout of {timeout:g} s")
+                    raise _Lost(f"the game was ended at its timeout of {timeout:g} s", True)
             if self.connection.poll():
                 return self.connection.recv()
         except (EOFError, OSError):
@@ -93,31 +101,36 @@ class Isolated(Player):
     def __init__(self, spec: GameSpec) -> None:
         self._spec = spec
         self._startup = spec.source.startup if isinstance(spec.source, Command) else None
-        self._reads_disk_each_game = isinstance(spec.source, Command) and not self._startup
+        self._game_seconds = 0.0  # in the last call of a `play_batch`
         self._child: _Child | None = None
         self._closed = False
         self._lock = threading.Lock()
 
     def play(self, chunk: Request) -> Games:
-        if not self._child or self._reads_disk_each_game:
-            self._spec.check_unchanged()
+        """A chunk without games only starts the child."""
         child = self._child or self._start()
+        if not len(chunk.seeds):
+            return Games(chunk)
         timeout = self._spec.timeout
         if timeout and not child.answered and self._startup:
             if len(chunk.seeds) > 1:  # only its first game has the extra time
                 return self.play_in_parts(chunk, [np.arange(1)])
             timeout += self._startup
+        if timeout and self._spec.batched:  # one call cannot be watched game by game
+            timeout += (
+                len(chunk.seeds) * _CALL_PATIENCE * self._game_seconds * (len(chunk.seeds) > 1)
+            )
         lost = False
         try:
             with suppress(OSError):  # if the child is dead, `receive` says how it died
                 child.connection.send(chunk)
             played: Games = child.receive(timeout)
-            child.answered = True
+            child.answered, self._game_seconds = True, played.seconds / len(played)
         except _Lost as loss:
             lost, game = True, int(child.current[0])
             if game == NO_GAME and len(chunk.seeds) > 1:
                 self._end_child()
-                return self.play_in_parts(chunk)
+                return self._play_singly(chunk, timeout if loss.is_timeout else None)
             never_answered = self._startup and not child.answered
             hint = "; does the program flush its output?" if never_answered else ""
             played = Games(chunk, failed={max(game, 0): str(loss) + hint})
@@ -130,7 +143,16 @@ class Isolated(Player):
         self._closed = True
         self._end_child()
 
+    def _play_singly(self, chunk: Request, timeout: float | None) -> Games:
+        """Find the game to blame. A call that was only slow is made again, as a whole."""
+        played = self.play_in_parts(chunk)
+        if played.failed or not timeout:
+            return played
+        self._game_seconds = max(played.seconds, timeout) / len(played)
+        return self.play(chunk)
+
     def _start(self) -> _Child:
+        self._spec.check_unchanged()
         with self._lock:
             if self._closed:
                 raise RunError("the run has ended")

@@ -1,25 +1,22 @@
 """Which files make up a game, and digests that tell when one has changed."""
 
 import hashlib
-import inspect
 import os
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
-from modulefinder import ModuleFinder
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from evo.adapters.digests import digest
 from evo.adapters.finding import BUILT_IN_FOLDER
+from evo.adapters.helpers import SCRIPTS, imported_by
 from evo.adapters.spec import Portable
 from evo.core.errors import InputError
 
 if TYPE_CHECKING:  # SCOOP's workers import this module, and should start without pydantic
     from evo.config import Config
-
-_SCRIPTS = {".py", ".js", ".mjs", ".ts", ".sh", ".lua", ".rb", ".pl", ".jl", ".R", ".jar", ".dll"}
 
 
 def game_files(config: "Config", module: ModuleType | None, command: list[str]) -> list[str]:
@@ -54,19 +51,16 @@ def installed_revision(module: ModuleType | None, folder: Path) -> dict[str, str
 
 def is_code(file: Path) -> bool:
     """Whether this is a script or a program, and so no file that the game itself might write."""
-    if file.suffix in _SCRIPTS:
+    if file.suffix in {*SCRIPTS, ".jar", ".dll"}:
         return True
     return file.suffix in ("", ".exe", ".x86_64") and os.access(file, os.X_OK)
 
 
 def function_revision(portable: Portable) -> dict[str, str]:
-    """Digests of a function with what it closes over, and of the file that defines it."""
+    """A digest of a function with what it closes over."""
     digests = {"the function": uuid.uuid4().hex[:16]}  # unknown, so never equal to another
     with suppress(InputError):
         digests["the function"] = hashlib.sha256(portable.pickled).hexdigest()[:16]
-    with suppress(TypeError, OSError):
-        file = Path(inspect.getfile(portable.function))
-        digests[file.name] = digest([file])
     return digests
 
 
@@ -101,13 +95,5 @@ def local_code(module: ModuleType | None, folder: Path) -> list[Path]:
     """The file of a user's module, and those of the neighbours that it imports."""
     if not (module and module.__file__ and _is_local(module, folder)):
         return []
-    file = Path(module.__file__)
-    finder = ModuleFinder([str(folder if module.__spec__ else file.parent)])
-    with suppress(ImportError, SyntaxError, AttributeError):  # keep what was found up to there
-        if module.__spec__:
-            finder.import_hook(module.__name__)
-        else:
-            finder.run_script(str(file))
-    paths = [Path(name) for m in finder.modules.values() if (name := vars(m)["__file__"])]
-    ours = (BUILT_IN_FOLDER, Path(__file__).parents[1])
-    return [file, *(path for path in paths if not any(map(path.is_relative_to, ours)))]
+    beside = folder if module.__spec__ else Path(module.__file__).parent
+    return imported_by([module], [str(beside)])

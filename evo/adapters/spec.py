@@ -11,12 +11,13 @@ from typing import Any
 
 import cloudpickle
 
-from evo.adapters.digests import digest
+from evo.adapters.digests import check_unchanged
 from evo.adapters.finding import find_game, takes_batches
 from evo.adapters.functions import Batched, OneByOne
+from evo.adapters.generators import generators_for
 from evo.adapters.player import Player
 from evo.adapters.programs import Lasting, OncePerGame
-from evo.core.errors import InputError, RunError
+from evo.core.errors import InputError
 
 
 class Portable:
@@ -60,9 +61,12 @@ class GameSpec:
         source: a reference such as `my_game.py:play`, a function, or a program.
         folder: where the game is played; None to stay in the worker's own directory.
         needed: the metrics that each game must report as finite numbers.
+        batched: the game is a `play_batch`.
         threadsafe: the game releases the GIL and draws on no global generator.
         isolated: play in a child process, whose crash, hang or chatter does no harm.
         code: the digest that each of the user's code files had when the run began.
+        private: if it has any paths, each worker plays in its own copy of `folder` and of them.
+        hash_seed: for an isolated game, in place of the usual `PYTHONHASHSEED`.
         echo: pass what an isolated game prints on to stderr; otherwise only a failure shows it.
         key: tells this opening of the game from any other.
     """
@@ -72,21 +76,18 @@ class GameSpec:
     fixed: Mapping[str, Any]
     needed: tuple[str, ...]
     timeout: float | None
+    batched: bool
     threadsafe: bool
     isolated: bool
     code: Mapping[str, str] = field(default_factory=dict)
+    private: tuple[str, ...] = ()
+    hash_seed: int | None = None
     echo: bool = False
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def check_unchanged(self) -> None:
         """Refuse to read the game from the disk again if it would be another game."""
-        for name, then in self.code.items():
-            file = (self.folder or Path()) / name
-            if not file.is_file() or digest([file]) != then:
-                raise RunError(
-                    f"{name} was changed during the run, which stops rather than mix two games; "
-                    "a resume checks whether the log still fits"
-                )
+        check_unchanged(self.folder or Path(), self.code)
 
     def open_here(self, current: MutableSequence[int]) -> Player:
         """A player in this process. It keeps the position of its game in `current[0]`."""
@@ -102,6 +103,8 @@ class GameSpec:
                 function = self.source.function
             case reference:
                 function = find_game(reference, self.folder or Path())[1]
+        generators = generators_for(self.key)
         if takes_batches(function):
-            return Batched(function, self.fixed, self.needed, seed_globals=not self.threadsafe)
-        return OneByOne(function, self.fixed, self.needed, current)
+            shared = None if self.threadsafe else generators
+            return Batched(function, self.fixed, self.needed, shared)
+        return OneByOne(function, self.fixed, self.needed, current, generators)

@@ -5,11 +5,13 @@ import multiprocessing
 import os
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from evo.adapters.private_folder import copy_into
 from evo.adapters.processes import abandon, become_worker
 from evo.adapters.spec import GameSpec
 from evo.core.modules import user_trace
@@ -27,6 +29,8 @@ def serve(spec: GameSpec, connection: Any, scratch: Path, parent: int) -> None:
     multiprocessing.current_process().daemon = False  # the game may start processes of its own,
     multiprocessing.set_start_method(None, force=True)  # in the platform's usual way
     try:
+        if spec.private and spec.folder:
+            spec = replace(spec, folder=copy_into(scratch, spec.folder, spec.private))
         player = spec.open_here(current)
     except Exception as error:
         connection.send(user_trace(error))

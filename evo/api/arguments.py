@@ -12,6 +12,7 @@ from evo.api.result import Result
 from evo.config import Config, Source, build_config, load_config
 from evo.config.schema import FUNCTION_PREFIX
 from evo.core.errors import InputError
+from evo.execution.dispatcher import GameFailure
 from evo.execution.pool import Resources
 from evo.jobs.progress import showing_progress
 from evo.jobs.workspace import Job
@@ -57,6 +58,8 @@ class Keywords(Where, total=False):
     time_limit: float | str | None
     timeout: float | str | None
     failures: Mapping[str, Any] | None
+    private_folder: bool | None
+    spot_checks: bool | None
     warm_start: Path | str | Run | Sequence[Path | str | Run] | None
     parallel: int | None
     asynchronous: bool | None
@@ -83,11 +86,13 @@ def do_work(work: Callable[[Config, Job], Run], config: Config, where: Where) ->
         config = continuing(config, stored.config)
     out, hosts = (Path(p).absolute() if p else None for p in (where.get("out"), where.get("hosts")))
     resources = Resources(where.get("workers"), where.get("executor"), hosts)
-    job = Job(out, bool(stored), where.get("trust_log", False), resources)
+    job = Job(out, bool(stored), where.get("trust_log", False), resources, from_python=True)
     try:
         with showing_progress() as job.progress:
             result = Result(work(config, job).folder)
     except BaseException as error:
+        if isinstance(error, GameFailure):
+            error.add_note('To steer clear of settings that fail, add failures={"avoid": True}.')
         if job.can_resume_after(error):
             error.add_note(f"To go on, call again with out={str(job.out)!r}, resume=True.")
         raise

@@ -12,7 +12,7 @@ from evo.problem.table import Games
 _FIRST = ("id", "phase", "batch", "scenario", "seed", "status")
 
 
-def dataframe(blocks: Iterable[Games]) -> Any:
+def dataframe(blocks: Iterable[Games], changed_at: int = 0) -> Any:
     """A row for each finished game. A name that is taken gets `params.` or `metrics.` before it."""
     try:
         import pandas
@@ -20,19 +20,20 @@ def dataframe(blocks: Iterable[Games]) -> Any:
         raise ImportError(
             "to_dataframe needs pandas; install it with: pip install pandas"
         ) from None
-    frames = [pandas.DataFrame(_columns(*each)) for each in _without_copies(blocks)]
+    frames = [pandas.DataFrame(_columns(*each)) for each in _without_copies(blocks, changed_at)]
     if not frames:
         return pandas.DataFrame(columns=[name for name in _FIRST if name != "scenario"])
     return pandas.concat(frames, ignore_index=True).infer_objects()
 
 
-def _without_copies(blocks: Iterable[Games]) -> Iterator[tuple[Games, Ints]]:
+def _without_copies(blocks: Iterable[Games], changed_at: int) -> Iterator[tuple[Games, Ints]]:
     """Each block's finished games, but for those that it shares with an earlier race or test."""
     seen: dict[str, list[int]] = defaultdict(list)
     for block in blocks:
         request, new = block.request, block.done
         if request.phase != "search":
-            keys = [repr((request.phase, request.batch, each)) for each in request.settings()]
+            stage = request.phase, request.batch, request.phase == "test" and block.id < changed_at
+            keys = [repr((stage, each)) for each in request.settings()]
             new &= ~np.array(list(map(np.isin, request.seeds, [seen[key] for key in keys])))
             for key, seeds, played in zip(keys, request.seeds, new, strict=True):
                 seen[key] += seeds[played].tolist()

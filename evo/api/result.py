@@ -30,7 +30,7 @@ class Result(Run):
 
     @property
     def best(self) -> dict[str, Any]:
-        """The answer's values."""
+        """The values that the run advises: the defaults, unless it found better ones."""
         return self["best"]
 
     @property
@@ -49,7 +49,9 @@ class Result(Run):
 
     def to_dataframe(self) -> Any:
         """Every finished game, one to a row, as a pandas DataFrame."""
-        return dataframe((self._table or Table(self._blocks())).blocks)
+        return dataframe(
+            (self._table or Table(self._blocks())).blocks, self.info.get("changed_at", 0)
+        )
 
     def _blocks(self) -> Iterator[Games]:
         return LineReader(self.folder / LOG).read_from(io.BytesIO(self._log))

@@ -94,6 +94,13 @@ class Study:
 
     def tell(self, id: int, result: Any) -> None:
         """Enter a game's result: a mapping of metrics, or a number for the objective's metric."""
+        self._enter(id, result, None)
+
+    def fail(self, id: int, reason: str = "") -> None:
+        """Enter that a game failed and has no score. The search steers clear of its values."""
+        self._enter(id, None, str(reason)[:200] or "no reason was given")
+
+    def _enter(self, id: int, result: Any, failure: str | None) -> None:
         if isinstance(id, bool) or not isinstance(id, int | np.integer):
             raise InputError(f"id: expected the whole number that came with the game, got {id!r}")
         with self._opened() as study:
@@ -101,10 +108,10 @@ class Study:
             needed = study.plan.objective.metrics
             try:
                 named = result if isinstance(result, Mapping) else {needed[0]: result}
-                metrics = checked_metrics(named, needed)
+                metrics = {} if failure else checked_metrics(named, needed)
             except BadGame as problem:
                 raise InputError(f"game {id}: {problem}\nNothing was saved.") from None
-            self._handouts.tell(int(id), metrics)
+            self._handouts.tell(int(id), metrics, failure)
             if not self.done:
                 if not study.table.open and study.table.after_search():
                     study.advance()  # so that the last game of the test brings the result

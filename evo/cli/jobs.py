@@ -88,6 +88,8 @@ def _add_next_steps(error: BaseException, command: str, folder: Path) -> None:
             repeat += ["--at", f"{name}={json.dumps(value, ensure_ascii=False)}"]
         repeat += ["--game-seed", str(error.seed)]
         error.add_note(f"\nTo repeat that one game:\n  {shlex.join(repeat)}")
-        error.add_note("To go on past failures, set failures.retries or failures.score.")
+        error.add_note(
+            "To go on and steer clear of settings that fail, add: --set failures.avoid=true"
+        )
     resume = shlex.join(["python", "-m", f"evo.{command}", "--resume", str(folder)])
     error.add_note(f"To go on from what is saved:\n  {resume}")

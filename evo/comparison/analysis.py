@@ -8,7 +8,7 @@ second, two tuners that each always give one answer would never tie.
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,9 @@ import numpy as np
 from evo.comparison.runs import Finished
 from evo.core.arrays import Floats
 from evo.problem.objective import Objective
+from evo.problem.table import Games
 from evo.stats.intervals import holm, t_quantile, two_sided_p
-from evo.study.verdict import pseudo_values
+from evo.study.penalty import Penalty
 
 ALPHA = 0.05
 
@@ -71,8 +72,15 @@ def chance_of_beating(first: Floats, second: Floats) -> float:
     return float(below.mean() / (2 * len(second)))
 
 
-def analyse(runs: Mapping[str, Sequence[Finished]], objective: Objective) -> dict[str, Any]:
-    """The `tuners`, the best first, and the `pairs` of `result.json`."""
+def analyse(runs: Mapping[str, Sequence[Finished]], penalty: Penalty) -> dict[str, Any]:
+    """The `tuners`, the best first, and the `pairs` of `result.json`.
+
+    A failed test game counts as the worst game that any run finished, or as `failures.score`.
+    """
+    objective, penalty = penalty.objective, replace(penalty, margin=0.0)
+    for run in itertools.chain(*runs.values()):
+        penalty = penalty.seeing(run.test.stack(objective.metrics))
+    runs = {label: [_filled(run, penalty) for run in each] for label, each in runs.items()}
     sign = objective.goals[0].sign
     finals = {label: Anova.of(_scores(each, -1, objective)) for label, each in runs.items()}
     ranked = sorted(runs, key=lambda label: -sign * finals[label].by_run.mean())
@@ -96,6 +104,14 @@ def analyse(runs: Mapping[str, Sequence[Finished]], objective: Objective) -> dic
         for label in ranked
     }
     return {"tuners": tuners, "pairs": pairs}
+
+
+def _filled(run: Finished, penalty: Penalty) -> Finished:
+    names = penalty.objective.metrics
+    filled = np.moveaxis(penalty.filled(run.test.stack(names)), -1, 0)
+    return Finished(
+        run.summary, Games(run.test.request, metrics=dict(zip(names, filled, strict=True)))
+    )
 
 
 def _describe(runs: Sequence[Finished], objective: Objective) -> dict[str, Any]:
@@ -138,5 +154,11 @@ def _scores(runs: Sequence[Finished], stage: int, objective: Objective) -> Float
     goal = objective.goals[0]
     games = [objective.stack(run.test.metrics)[stage] for run in runs]
     return np.array(
-        [-pseudo_values(objective, each) if goal.target else each[:, 0] for each in games]
+        [-_pseudo_values(objective, each) if goal.target else each[:, 0] for each in games]
     )
+
+
+def _pseudo_values(objective: Objective, games: Floats) -> Floats:
+    """Jackknife pseudo-values: their mean is the fitness, and their spread gives its error."""
+    left_out = objective.fitness((games.sum(axis=0) - games) / (len(games) - 1))
+    return objective.fitness(games.mean(axis=0)) + (len(games) - 1) * (np.mean(left_out) - left_out)

@@ -19,16 +19,16 @@ from evo.core.modules import import_file, split_reference
 from evo.core.section import given
 from evo.execution.dispatcher import GameFailure
 from evo.jobs.loop import play_out
-from evo.jobs.recheck import recheck
-from evo.jobs.workspace import Job, Workspace, open_workspace
+from evo.jobs.workspace import Job, Workspace, changed_parts, open_workspace
 from evo.problem.objective import Objective
-from evo.problem.table import Table
+from evo.problem.table import Games, Table
 from evo.storage import Run
 from evo.storage.files import locked, read_json
 from evo.storage.journal import Journal
 from evo.storage.lines import LOG, fields_of, line
 from evo.storage.log import Log
 from evo.storage.run import INFO
+from evo.study.penalty import Penalty
 from evo.study.plan import Plan
 from evo.study.resuming import LogMismatch, open_journal
 from evo.study.schedule import Schedule
@@ -48,25 +48,31 @@ def run_comparison(config: Config, job: Job, function: Callable[..., Any] | None
     game = Game.find(config, function)
     game.check_space()
     for plan in plans.values():  # so that a tuner refuses before any other has played
-        Study(plan, Table(), WarmStart()).advance()
+        (trial := Study(plan, Table(), WarmStart())).advance()
     names: list[dict[str, Any]] = [
         {"label": label, "repeat": repeat, "seed": run_seed(config.seed, label, repeat)}
         | {"identity": identity}
         for repeat in range(config.repeats)
         for label, identity in identities.items()
     ]
-    with open_workspace("compare", game, job) as workspace:
+    assert config.budget
+    assert config.test_games
+    per_run = config.budget + len(budgets(config.budget)) * config.test_games
+    with open_workspace("compare", game, job, len(names) * per_run) as workspace:
         folder = workspace.journal.folder
         finished = finished_runs(folder)
         _check_runs(folder, finished, identities, job.trust_log)
-        for log in sorted(folder.glob("*/*/*.jsonl"))[:1] if workspace.changed else []:
-            recheck(Log(log.parent).table, workspace.dispatcher, workspace.changed)
-        workspace.begin()
-        _play(workspace, game, [each for each in names if each["seed"] not in finished], finished)
+        workspace.check_log(_first_games(folder))
+        for info in [] if job.trust_log else folder.glob(f"{RUNS}/*/{INFO}"):
+            if changed_parts(read_json(info), game):  # its answer is tested again
+                finished.pop(int(info.parent.name), None)
+        missing = [each for each in names if each["seed"] not in finished]
+        workspace.begin(trial.table.open, len(missing) * per_run)
+        _play(workspace, missing, finished, len(missing) * per_run)
         runs = {
             label: [finished[n["seed"]] for n in names if n["label"] == label] for label in plans
         }
-        _finish(workspace.journal, runs, finished)
+        _finish(workspace, runs, finished)
     return Run(folder)
 
 
@@ -86,7 +92,7 @@ def _plans(config: Config) -> dict[str, Plan]:
     if config.time_limit:
         raise error(("time_limit",), "tuners are compared at equal games, not time; remove it")
     if config.warm_start:
-        raise error(("warm_start",), "tuners are compared from random starts; remove it")
+        raise error(("warm_start",), "tuners are compared without earlier games; remove it")
     if len(config.objective) > 1:
         raise error(("objective",), "tuners are compared on one objective; keep one")
     planned = config.model_copy(update={"horizon": config.budget})
@@ -145,15 +151,12 @@ def _check_runs(
 
 
 def _play(
-    workspace: Workspace, game: Game, missing: list[dict[str, Any]], finished: dict[int, Finished]
+    workspace: Workspace, missing: list[dict[str, Any]], finished: dict[int, Finished], total: int
 ) -> None:
     """Make the missing runs, and add them to `finished`."""
     journal, dispatcher = workspace.journal, workspace.dispatcher
     active: dict[ComparedStudy, ExitStack] = {}
-    config, before = journal.config, dispatcher.hosts.total()
-    assert config.budget
-    assert config.test_games
-    total = len(missing) * (config.budget + len(budgets(config.budget)) * config.test_games)
+    config, before, game = journal.config, dispatcher.hosts.total(), workspace.game
 
     def studies() -> Iterator[tuple[Schedule, Journal]]:
         for names in missing:
@@ -163,6 +166,8 @@ def _play(
             folder = journal.folder / RUNS / str(names["seed"])
             folder.mkdir(parents=True, exist_ok=True)
             recorded = open_journal("run", folder, config.model_copy(update=own))
+            if changed_parts(recorded.info, game):
+                recorded.test_again()
             recorded.info["revision"] = game.stamp
             active[study := ComparedStudy(recorded, game.defaults, names)] = ExitStack()
             active[study].enter_context(locked(folder))
@@ -193,8 +198,9 @@ def _play(
 
 
 def _finish(
-    journal: Journal, runs: Mapping[str, Sequence[Finished]], finished: Mapping[int, Finished]
+    workspace: Workspace, runs: Mapping[str, Sequence[Finished]], finished: Mapping[int, Finished]
 ) -> None:
+    journal = workspace.journal
     config, objective = journal.config, Objective(journal.config.objective)
     goal = objective.goals[0]
     failed = [run.summary["failures"] for each in runs.values() for run in each]
@@ -206,7 +212,7 @@ def _finish(
         "budget": config.budget,
     }
     result |= {"repeats": config.repeats, "test_games": config.test_games}
-    result |= analyse(runs, objective)
+    result |= analyse(runs, Penalty(objective, config.failures.scores(objective.metrics)))
     result |= {"failures": failures | {"reasons": dict(reasons.most_common(5))}}
     seconds = journal.info["tuner_seconds"] = {
         label: {key: round(median(run.summary[key] for run in each), 4) for key in ("run", "own")}
@@ -215,4 +221,10 @@ def _finish(
     tests = Table(finished[seed].test for seed in sorted(finished))
     log = b"".join(line(fields_of(test)) for test in tests.blocks)
     files = {TABLE: comparison_csv(result, seconds), LOG: log}
-    journal.finish(result, files)
+    journal.finish(result | workspace.closing_check(_first_games(journal.folder)), files)
+
+
+def _first_games(folder: Path) -> list[Games]:
+    """The search of the run that was begun first."""
+    logs = sorted(folder.glob("*/*/*.jsonl"), key=lambda log: log.stat().st_mtime)
+    return Log(logs[0].parent).table.search if logs else []

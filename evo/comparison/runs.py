@@ -37,7 +37,7 @@ class Finished:
         answers = columns_of([t.request.settings()[0] for t in tests], tests[0].request.values)
         seeds = np.vstack([test.request.seeds for test in tests])
         games = Games(Request("test", summary["seed"], answers, seeds))
-        games.metrics = {n: np.vstack([t.metrics[n] for t in tests]) for n in objective.metrics}
+        games.metrics = {n: np.vstack([t.measured(n) for t in tests]) for n in objective.metrics}
         games.status[:] = DONE
         return cls(summary, games)
 
@@ -53,7 +53,7 @@ class ComparedStudy(RecordedStudy):
         self, journal: Journal, game_defaults: Mapping[str, Any], names: Mapping[str, Any]
     ) -> None:
         super().__init__(journal, game_defaults)
-        self.defaults = []  # they would be the same in every run
+        self.defaults = []  # the search starts from them, but each tuner's own answer is tested
         empty: dict[str, Any] = {"budgets": [], "claimed": [], "tests": [], "own": 0.0, "run": 0.0}
         self.summary = journal.info.setdefault("comparison", {**names, **empty})
 
@@ -70,8 +70,11 @@ class ComparedStudy(RecordedStudy):
                 if budget not in summary["budgets"]:
                     steps = history(self.table.search, plan.objective)
                     summary["budgets"].append(budget)
-                    summary["claimed"].append(sign * max(sign * step.best for step in steps))
+                    summary["claimed"].append(
+                        sign * float(np.nanmax([sign * s.best for s in steps]))
+                    )
                     summary["tests"].append(self.test.id)
+                summary["tests"][-1] = self.test.id  # it is played again if the game has changed
                 summary["own"] += self.seconds["own"]
                 summary["run"] += sum(self.seconds[key] for key in ("own", "search", "selection"))
                 summary["games"] = result["games"]["search"] + result["games"]["selection"]

@@ -1,11 +1,12 @@
 """A finished comparison as tables: for the terminal, the report and a spreadsheet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from evo.storage import Run
 from evo.storage.files import csv_text
-from evo.study.summary import effort_lines, findings, interval, number
+from evo.study.summary import effort_lines, findings
+from evo.study.text import aligned, interval, number
 
 Table = list[list[str]]
 
@@ -52,14 +53,14 @@ def comparison_text(run: Run) -> str:
         f"{result['measure']} ({direction} is better), after {result['budget']:,} games. "
         f"Each of {result['repeats']} runs was tested on the same {result['test_games']:,} games.",
         "",
-        *_aligned(table(run)),
+        *aligned(table(run)),
         "",
         "claimed: the best score that a search saw. gap: how much better that was than the test.",
     ]
     if result["pairs"]:
         lines += ["", "The chance that a run of the row's tuner beats one of the column's."]
         lines += ["= marks a tie: no difference of means at 5%, corrected for all pairs (Holm)."]
-        lines += ["", *_aligned(_chances(result))]
+        lines += ["", *aligned(_chances(result))]
     return "\n".join([*lines, "", *findings(run), *effort_lines(run)])
 
 
@@ -93,8 +94,3 @@ def _chances(result: Mapping[str, Any]) -> Table:
 
     labels = list(result["tuners"])
     return [["", *labels], *([row, *(cell(row, column) for column in labels)] for row in labels)]
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -1,5 +1,6 @@
 """The keys of a config, and the rules that hold between them."""
 
+import math
 import re
 import shlex
 from collections.abc import Mapping, Sequence
@@ -72,17 +73,24 @@ def _scores(written: Any) -> Any:
 
 
 class Failures(Section):
-    """What becomes of a game that fails: played again, then scored, or else the run stops."""
+    """What becomes of a game that fails: played again, then avoided, or else the run stops."""
 
     retries: Annotated[Integer, Field(ge=0, le=100)] = 0
+    avoid: bool = False
+    """Go on, and count a failed game as worse than the finished ones."""
     score: Annotated[Any, BeforeValidator(_scores)] = None
-    """A number, or one for each of the objective's metrics."""
+    """As `avoid`, but no better than this number, or than one for each metric."""
+
+    @property
+    def are_allowed(self) -> bool:
+        """Whether a run goes on past a failed game."""
+        return self.avoid or self.score is not None
 
     def scores(self, metrics: Sequence[str]) -> dict[str, float]:
-        """What a failed game is given, for an objective that needs these metrics."""
+        """What is logged for a failed game, if the objective needs these metrics."""
         if isinstance(self.score, dict):
             return self.score
-        return dict.fromkeys(metrics or ["score"], self.score)
+        return dict.fromkeys(metrics or ["score"], math.nan if self.score is None else self.score)
 
 
 class Range(Section):
@@ -179,6 +187,8 @@ class Config(Section):
     asynchronous: bool = False
     timeout: Seconds | None = None
     failures: Failures = Field(default_factory=Failures)
+    private_folder: bool = False
+    spot_checks: bool = True
     tuners: Annotated[dict[str, TunerSection], BeforeValidator(_labelled)] = {}
     repeats: Annotated[Integer, Field(ge=2, le=10_000)] = 20
     settings: Annotated[
@@ -264,8 +274,14 @@ class Config(Section):
         for parameter in data["parameters"].values():
             if not parameter["when"]:
                 del parameter["when"]
-        if not self.asynchronous:
-            del data["asynchronous"]
+        for section, key, usual in (
+            (data, "asynchronous", False),
+            (data, "private_folder", False),
+            (data, "spot_checks", True),
+            (data["failures"], "avoid", False),
+        ):
+            if section[key] == usual:
+                del section[key]
         if not self.tuners:
             del data["repeats"]
         return {key: value for key, value in data.items() if value not in ({}, [])}

@@ -1,7 +1,8 @@
 """Turns at the global generators of `random` and `numpy.random`.
 
 DEAP draws from them, and games are given them seeded. When games are played on threads of the
-process that runs the tuners, a tuner must not take its step in the middle of a game.
+process that runs the tuners, a tuner must not take its step in the middle of a game. Nor may
+two games that draw from them be played at once.
 """
 
 import random
@@ -25,9 +26,10 @@ _BY_THREAD = {name: _by_thread(name) for name in random.__all__ if hasattr(rando
 
 
 @contextmanager
-def for_games() -> Iterator[None]:
-    """Keep tuners waiting, but not other games."""
+def for_games(alone: Callable[[], bool]) -> Iterator[None]:
+    """Keep tuners waiting; and while `alone` holds, other games too."""
     with _LOCK:
+        _LOCK.wait_for(lambda: not (alone() and _PLAYING - {threading.get_ident()}))
         _PLAYING.add(threading.get_ident())
     try:
         yield

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from evo.adapters.digests import check_unchanged
 from evo.adapters.game import Game
 from evo.adapters.player import OUTPUT_HEADING
 from evo.adapters.players import play_chunk
@@ -20,7 +21,7 @@ from evo.study.schedule import Chunk, Schedule
 
 
 class GameFailure(RunError):
-    """One game failed, and the config allows neither another try nor a score for it."""
+    """One game failed, and the config neither allows another try nor lets the run go on."""
 
     def __init__(self, values: dict[str, Any], seed: int, reason: str, schedule: Schedule) -> None:
         shown = ", ".join(f"{name}={value!r}" for name, value in values.items())
@@ -39,13 +40,15 @@ class Dispatcher:
         hosts: how many games each host has played.
         fixed_calls: whether the game is a user's `play_batch`. That may seed one generator per
             call, so its chunks must not depend on the workers or the clock.
+        watched: digests of the files that each game reads anew. No game counts once one changes.
     """
 
     def __init__(self, game: Game, pool: Pool) -> None:
-        self.pool, self.fixed_calls = pool, game.batched and not game.threadsafe
+        self.pool, self.fixed_calls = pool, game.seeds_by_call
         self.hosts: Counter[str] = Counter()
         self._failures, self._sizer = game.config.failures, ChunkSizer(pool.workers)
-        self._singly = game.batched and bool(pool.spec.timeout)  # a call cannot be watched inside
+        self.watched: dict[str, str] = {}
+        self._folder = game.config.folder
         self._running: dict[Future[tuple[Games, str]], tuple[Schedule, Chunk, float]] = {}
 
     @property
@@ -66,8 +69,8 @@ class Dispatcher:
         left = sum(schedule.table.waiting for schedule in schedules) if self.idle else 0
         for schedule in schedules:
             while left and self.idle:
-                size = 1 if self._singly else self._sizer.chunk_size(left, self.idle)
-                if not (chunk := schedule.ask(size, self.fixed_calls and not self._singly)):
+                size = self._sizer.chunk_size(left, self.idle)
+                if not (chunk := schedule.ask(size, self.fixed_calls)):
                     break
                 left -= len(chunk.positions)
                 request = chunk.block.request.take(chunk.positions)
@@ -77,7 +80,9 @@ class Dispatcher:
     def collect(self) -> None:
         """Wait up to half a second for chunks to come back, and tell their schedules."""
         errors: list[Exception] = []
-        for future in wait(self._running, timeout=0.5, return_when=FIRST_COMPLETED).done:
+        back = wait(self._running, timeout=0.5, return_when=FIRST_COMPLETED).done
+        check_unchanged(self._folder, self.watched)
+        for future in back:
             try:
                 played, host = future.result()
                 self._enter(played, host, *self._running.pop(future))
@@ -100,7 +105,7 @@ class Dispatcher:
             tries = chunk.block.retries.get(int(chunk.positions[game]), 0)
             if tries < self._failures.retries:
                 played.retries[game] = tries + 1
-            elif self._failures.score is None:
+            elif not self._failures.are_allowed:
                 one = chunk.block.request.take(chunk.positions[[game]])
                 fatal = fatal or GameFailure(one.settings()[0], one.seeds.item(), reason, schedule)
             else:

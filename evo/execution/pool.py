@@ -44,10 +44,12 @@ class Pool:
     Attributes:
         spec: the game, as these workers should open it.
         workers: how many tasks to keep under way.
+        is_in_caller: whether the games are played by the caller's own thread.
     """
 
     def __init__(self, spec: GameSpec, workers: int, executor: Executor | None) -> None:
         self.spec, self.workers, self._executor = spec, workers, executor
+        self.is_in_caller = executor is None
 
     def submit(self, task: Callable[[], T]) -> Future[T]:
         """Start `task`, which plain pickle must be able to carry."""

@@ -2,7 +2,7 @@
 
 import difflib
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +14,17 @@ from evo.core.arrays import Ints, Metrics
 from evo.core.errors import InputError, suggest
 from evo.execution.dispatcher import Dispatcher
 from evo.execution.pool import Resources, open_pool
-from evo.jobs.workspace import Job, open_workspace
+from evo.jobs.workspace import Job, Workspace, open_workspace
 from evo.problem.objective import Objective
 from evo.problem.parameters import Choice
 from evo.problem.seeds import Seeds
 from evo.problem.table import Request
-from evo.stats.intervals import estimates, holm, paired_difference
+from evo.stats.intervals import holm
 from evo.storage import Run
 from evo.storage.files import csv_text
-from evo.storage.journal import Journal
 from evo.study.plan import complete
 from evo.study.schedule import Schedule, Steps, wait_for
+from evo.study.tested import Tested
 from evo.study.verdict import failure_counts
 
 DEFAULT_GAMES = 200
@@ -60,20 +60,24 @@ def from_answer(config: Config, best: Mapping[str, Any]) -> Config:
 
 def run_evaluation(config: Config, job: Job, function: Callable[..., Any] | None = None) -> Run:
     """Play `test_games` games of each setting, at each point of the sweep if there is one."""
-    config = config.model_copy(update={"test_games": config.test_games or DEFAULT_GAMES})
+    games = config.test_games or DEFAULT_GAMES
+    config = config.model_copy(update={"test_games": games})
     game = Game.find(config, function)
     settings = _settings(config, game)
-    with open_workspace("evaluate", game, job) as workspace:
-        workspace.complete(_Evaluation(workspace.journal, settings, workspace.dispatcher.idle))
+    with open_workspace("evaluate", game, job, len(settings) * games) as workspace:
+        table = workspace.journal.log.table
+        if workspace.check_log(table.current) and not job.trust_log:
+            workspace.journal.test_again()
+        workspace.complete(_Evaluation(workspace, settings))
     return Run(workspace.journal.folder)
 
 
 class _Evaluation(Schedule):
     """A block for each setting. The next is added when the workers are about to need it."""
 
-    def __init__(self, journal: Journal, settings: dict[str, Values], workers: int) -> None:
-        super().__init__(journal.log.table)
-        self._journal, self._settings, self._workers = journal, settings, workers
+    def __init__(self, workspace: Workspace, settings: dict[str, Values]) -> None:
+        super().__init__(workspace.journal.log.table)
+        self._workspace, self._journal, self._settings = workspace, workspace.journal, settings
 
     def steps(self) -> Steps:
         config, settings, table = self._journal.config, self._settings, self.table
@@ -84,22 +88,23 @@ class _Evaluation(Schedule):
         for number, (label, values) in enumerate(settings.items()):
             blocks[label] = table.provide(_request(config, number, values, seeds))
             self.expected = len(table) + (len(settings) - number - 1) * seeds.size
-            while table.waiting > self._workers:
+            while table.waiting > self._workspace.dispatcher.pool.workers:
                 yield
         yield from wait_for(table.open)
-        needed = Objective(config.objective).metrics
-        scores = {label: block.scores(0, needed) for label, block in blocks.items()}
+        tested = Tested(list(blocks.values()), [], Objective(config.objective))
         result: dict[str, Any] = {
             "settings": {
                 label: {"values": settings[label], "games": seeds.size}
-                | {"metrics": estimates(scores[label])}
+                | {"metrics": tested.estimates(row)}
                 | ({"failed": len(block.failed)} if block.failed else {})
-                for label, block in blocks.items()
+                | ({"failure_rate": tested.failure_rate(row)} if block.failed else {})
+                for row, (label, block) in enumerate(blocks.items())
             },
-            "differences": [] if config.sweep else _differences(scores),
+            "differences": [] if config.sweep else _differences(tested, list(blocks)),
             "failures": failure_counts(list(blocks.values())),
         }
-        self._journal.finish(result, {TRIALS: _trials(settings, seeds[0], scores)})
+        result |= self._workspace.closing_check(table.current)
+        self._journal.finish(result, {TRIALS: _trials(settings, seeds[0], tested.scores)})
 
 
 def play_one_game(config: Config, values: Mapping[str, Any], seed: int) -> dict[str, Any]:
@@ -108,7 +113,7 @@ def play_one_game(config: Config, values: Mapping[str, Any], seed: int) -> dict[
     game, setting = one_setting(config, values)
     with open_pool(game, Resources(workers=1), echo=True) as pool:
         played = Dispatcher(game, pool).play(_request(config, 0, setting, np.array([[seed]])))
-    metrics = estimates(played.scores(0, pool.spec.needed))
+    metrics = Tested([played], [], Objective(config.objective)).estimates(0)
     return {"settings": {"default": {"values": setting, "games": 1, "metrics": metrics}}}
 
 
@@ -181,33 +186,27 @@ def _request(config: Config, number: int, values: Values, seeds: Any) -> Request
     )
 
 
-def _differences(scores: Mapping[str, Metrics]) -> list[dict[str, Any]]:
+def _differences(tested: Tested, labels: list[str]) -> list[dict[str, Any]]:
     """Every pair of settings on every metric; `p` is corrected within each metric."""
     differences = []
-    for metric in _names(scores.values()):
-        games = {label: metrics[metric] for label, metrics in scores.items() if metric in metrics}
-        pairs: list[dict[str, Any]] = []
-        for first, second in itertools.combinations(games, 2):
-            both = np.isfinite(games[first]) & np.isfinite(games[second])
-            if both.sum() > 1:
-                difference = paired_difference(games[first][both], games[second][both])
-                pairs.append({"metric": metric, "first": first, "second": second, **difference})
+    for metric in tested.scores:
+        pairs: list[dict[str, Any]] = [
+            {"metric": metric, "first": labels[first], "second": labels[second], **difference}
+            for first, second in itertools.combinations(range(len(labels)), 2)
+            if (difference := tested.difference(metric, first, second))
+        ]
         corrected = holm([pair["p"] for pair in pairs])
         differences += [pair | {"p": p} for pair, p in zip(pairs, corrected, strict=True)]
     return differences
 
 
-def _trials(settings: Mapping[str, Values], seeds: Ints, scores: Mapping[str, Metrics]) -> bytes:
-    names, metrics = _names(settings.values()), _names(scores.values())
+def _trials(settings: Mapping[str, Values], seeds: Ints, scores: Metrics) -> bytes:
+    names = list(dict.fromkeys(name for values in settings.values() for name in values))
 
-    def trials(label: str) -> Iterator[list[Any]]:
-        values, missing = [settings[label].get(name) for name in names], np.full(len(seeds), np.nan)
-        columns = [scores[label].get(metric, missing).tolist() for metric in metrics]
-        for game in zip(seeds.tolist(), *columns, strict=True):
+    def trials(row: int, label: str) -> Iterator[list[Any]]:
+        values = [settings[label].get(name) for name in names]
+        for game in zip(seeds.tolist(), *(s[row].tolist() for s in scores.values()), strict=True):
             yield [label, *values, *game]
 
-    return csv_text(itertools.chain([["setting", *names, "seed", *metrics]], *map(trials, scores)))
-
-
-def _names(mappings: Iterable[Mapping[str, Any]]) -> list[str]:
-    return list(dict.fromkeys(name for mapping in mappings for name in mapping))
+    header = ["setting", *names, "seed", *scores]
+    return csv_text(itertools.chain([header], *itertools.starmap(trials, enumerate(settings))))

@@ -13,6 +13,9 @@ LINE_EVERY = 10.0  # seconds
 class Progress:
     """Is told how far the work has come, and shows nothing."""
 
+    def announce(self, games: int | None, checks: int, time_limit: float | None) -> None:
+        """So many `games` are to come, if that is known, and so many more for the spot checks."""
+
     def update(self, phase: str, done: int, total: int | None) -> None:
         """So many games are `done`. Those of the first call are from before this process."""
 
@@ -23,6 +26,17 @@ class _Lines(Progress):
     def __init__(self) -> None:
         self._before: int | None = None
         self._began = self._shown = time.monotonic()
+
+    def announce(self, games: int | None, checks: int, time_limit: float | None) -> None:
+        if time_limit:
+            most = f", and at most {games + checks:,}" if games else ""
+            words = f"as many games as fit in {timedelta(seconds=round(time_limit))}{most}"
+        elif games:
+            words = f"{games:,} games in all" + f", and up to {checks} spot checks" * bool(checks)
+        else:
+            words = "games until the tuner ends" if games is None else ""
+        if words:
+            print(f"This will play {words}.", file=sys.stderr, flush=True)
 
     def update(self, phase: str, done: int, total: int | None) -> None:
         status = self._status(done, total)

@@ -1,13 +1,12 @@
 """`evo.run`: one study, played by workers."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from evo.adapters.game import Game
 from evo.config import Config
-from evo.jobs.recheck import scores_differently
-from evo.jobs.workspace import Job, open_workspace
+from evo.jobs.workspace import Job, changed_parts, open_workspace
+from evo.problem.table import Games
 from evo.storage import Run
 from evo.study.plan import Plan
 from evo.study.recorded import RecordedStudy
@@ -15,13 +14,24 @@ from evo.study.recorded import RecordedStudy
 
 def run_search(config: Config, job: Job, function: Callable[..., Any] | None = None) -> Run:
     """Tune the config's game, or `function` in its place. All checks come before any game."""
-    game = Game.find(Plan.of(config).config, function)
+    plan = Plan.of(config)
+    game = Game.find(plan.config, function)
     game.check_space()
-    with open_workspace("run", game, job) as workspace:
-        journal = workspace.journal
+    games = None if config.time_limit else plan.games(config.budget, 0, bool(config.defaults))
+    with open_workspace("run", game, job, games) as workspace:
+        journal, table = workspace.journal, workspace.journal.log.table
+
+        def scores_differently(run: Run, blocks: list[Games]) -> bool:
+            return workspace.checks.scores_differently(blocks, changed_parts(run.info, game))
+
+        def closing(result: Mapping[str, Any]) -> dict[str, Any]:
+            hint = game.explain(result["best"]) if result.get("constant") else None
+            return workspace.closing_check(table.search) | ({"hint": hint} if hint else {})
+
+        if workspace.check_log(table.search):
+            journal.test_again()
         if not journal.has_result:
-            check = partial(scores_differently, game, workspace.dispatcher.pool)
-            workspace.complete(RecordedStudy(journal, game.defaults, check))
+            workspace.complete(RecordedStudy(journal, game.defaults, scores_differently, closing))
         elif journal.info.get("extended"):  # the extension is called off, and its games are kept
             journal.begin()
     return Run(journal.folder)

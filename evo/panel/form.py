@@ -10,7 +10,7 @@ from evo.core.errors import InputError
 from evo.panel.draft import Draft, Field, configs_in
 from evo.panel.launcher import Launcher
 from evo.panel.widgets import BOX, attempt, heading, notice, show_text
-from evo.study.summary import values_text
+from evo.study.text import values_text
 
 _NO_CONFIGS = "There is no YAML file here or in configs/. Make one with: python -m evo.init"
 

@@ -13,11 +13,12 @@ from evo.core.errors import InputError
 from evo.panel.launcher import Launcher
 from evo.panel.widgets import BOX, attempt, notice, show_text
 from evo.report.fitness_charts import fitness_chart
-from evo.report.run_page import answer_sentence
 from evo.storage import Run
 from evo.storage.history import History
 from evo.storage.lines import LOG, LineReader
 from evo.storage.run import CONFIG
+from evo.study.conclusion import conclusion
+from evo.study.summary import values_table
 
 REFRESH_SECONDS = 0.3
 MOST_SECONDS = 0.1  # of reading at one go, so that the page stays responsive
@@ -59,6 +60,8 @@ class Monitor:
             self._stop = ui.button("Stop", icon="stop", on_click=launcher.stop).props("outline")
             self._resume = ui.button("Resume", icon="play_arrow", on_click=self._go_on)
         self._answer = ui.label().classes("w-full text-lg font-medium break-words")
+        self._values = ui.table(rows=[], row_key="Parameter").props("flat dense")
+        self._values.classes("w-full max-h-80")
         self._problem = notice()
         # Only matplotlib's SVG goes here. Its text is escaped, and sanitizing drops its markers.
         self._chart = ui.html(sanitize=False).classes("w-full *:w-full *:h-auto")
@@ -116,7 +119,15 @@ class Monitor:
         self._report.visible = run is not None
         self._watch.visible = self._seed.visible = bool(follower) and is_finished
         self._chart.visible = follower is not None
-        show_text(self._answer, answer_sentence(run) if run and follower and is_finished else "")
+        result = run.result if run and follower and is_finished else None
+        show_text(self._answer, conclusion(result, run.objective) if run and result else "")
+        self._values.visible = bool(result)
+        if result:
+            header, *rows = values_table(result)
+            self._values.columns = [
+                {"name": h, "label": h, "field": h, "align": "left"} for h in header
+            ]
+            self._values.rows = [dict(zip(header, row, strict=True)) for row in rows]
         if run and follower:
             chart = fitness_chart(run, 0, follower.history.steps)
             self._chart.content = chart.render("svg").decode()

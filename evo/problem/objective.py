@@ -1,13 +1,29 @@
 """What a run wants of the metrics, turned into a fitness: a number to make as high as possible."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Annotated, Any, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from evo.core.arrays import Floats, Metrics
 from evo.core.section import Real, Section
+
+TOLERANCE = 0.05  # a bare target's band reaches this share of it to each side
+
+
+def _target(written: Any) -> Any:
+    if not isinstance(written, list | tuple):
+        return TypeAdapter(Real).validate_python(written)
+    band = TypeAdapter(list[Real]).validate_python(written)
+    if len(band) != 2 or band[0] >= band[1]:
+        raise ValueError("a band is its lower end and then its upper end, such as [0.45, 0.55]")
+    return band
+
+
+Target = Annotated[Any, BeforeValidator(_target)]
+"""A number, or a band as [low, high]."""
 
 
 class Goal(Section):
@@ -15,7 +31,7 @@ class Goal(Section):
 
     maximize: str | None = None
     minimize: str | None = None
-    target: Annotated[dict[str, Real], Field(min_length=1)] | None = None
+    target: Annotated[dict[str, Target], Field(min_length=1)] | None = None
 
     @model_validator(mode="after")
     def _one_aim(self) -> Self:
@@ -30,6 +46,33 @@ class Goal(Section):
     def metrics(self) -> list[str]:
         return list(self.target or [str(self.maximize or self.minimize)])
 
+    @cached_property
+    def aims(self) -> dict[str, float]:
+        """Each target's number, or the middle of its band."""
+        return {name: float(np.mean(target)) for name, target in (self.target or {}).items()}
+
+    @cached_property
+    def bands(self) -> dict[str, list[float]]:
+        """For each target, the lowest and the highest mean that meet it."""
+
+        def band(target: Any) -> list[float]:
+            if isinstance(target, list):
+                return target
+            return [float(f"{target + side * TOLERANCE * abs(target):.12g}") for side in (-1, 1)]
+
+        return {name: band(target) for name, target in (self.target or {}).items()}
+
+    @cached_property
+    def units(self) -> Floats:
+        """What each miss is divided by: its target's size, or as much for a band of that width."""
+        sizes = np.array(
+            [
+                (target[1] - target[0]) / (2 * TOLERANCE) if isinstance(target, list) else target
+                for target in (self.target or {}).values()
+            ]
+        )
+        return np.where(sizes == 0, 1.0, np.abs(sizes))
+
     @property
     def label(self) -> str:
         """What `sign` times the fitness measures, for headings and axes."""
@@ -37,7 +80,7 @@ class Goal(Section):
             return self.metrics[0]
         if len(self.target) > 1:
             return "sum of squared relative misses"
-        return f"distance of {self.metrics[0]} from {self.target[self.metrics[0]]:g}"
+        return f"distance of {self.metrics[0]} from {self.aims[self.metrics[0]]:g}"
 
     @property
     def sign(self) -> float:
@@ -48,12 +91,25 @@ class Goal(Section):
         """(...,) from the means (..., len(metrics)), each moved the wrong way by its `margin`."""
         if self.target is None:
             return self.sign * means[..., 0] - margin[..., 0]
-        goals = np.array(list(self.target.values()))
+        goals = np.array(list(self.aims.values()))
         misses = np.abs(means - goals) + margin
         if len(goals) == 1:
             return -misses[..., 0]
-        relative = misses / np.where(goals == 0, 1.0, np.abs(goals))
-        return np.asarray(-(relative**2).sum(axis=-1))
+        return np.asarray(-((misses / self.units) ** 2).sum(axis=-1))
+
+    def fitness_interval(self, estimates: Mapping[str, Any]) -> tuple[float, float, float]:
+        """The fitness at the metrics' means, and the least and greatest within their intervals."""
+        means, lows, highs = (
+            np.array([estimates[name][key] for name in self.metrics], dtype=float)
+            for key in ("mean", "low", "high")
+        )
+        cases = np.array([means, lows, highs])
+        if self.target:
+            aims = np.array(list(self.aims.values()))
+            furthest = np.where(abs(lows - aims) > abs(highs - aims), lows, highs)
+            cases = np.array([means, np.clip(aims, lows, highs), furthest])
+        fitness = self.fitness(cases, np.zeros_like(cases))
+        return float(fitness[0]), float(np.fmin.reduce(fitness)), float(np.fmax.reduce(fitness))
 
 
 class Objective:
@@ -61,12 +117,15 @@ class Objective:
 
     Attributes:
         metrics: the metrics that the goals need; the last axis of every array of scores.
+        ideals: (metrics,) the best mean of each: its target, or else plus or minus infinity.
     """
 
     def __init__(self, goals: Sequence[Goal]) -> None:
         self.goals = list(goals)
         self.metrics = list(dict.fromkeys(name for goal in goals for name in goal.metrics))
         self._axes = [[self.metrics.index(name) for name in goal.metrics] for goal in goals]
+        ideals = {n: g.aims.get(n, g.sign * np.inf) for g in reversed(goals) for n in g.metrics}
+        self.ideals = np.array([ideals[name] for name in self.metrics])
 
     @classmethod
     def of(cls, *written: Mapping[str, Any]) -> "Objective":

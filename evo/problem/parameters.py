@@ -128,12 +128,19 @@ class Float(Parameter):
         if self._stride is None or self.log:
             start, end = self._ends
             values = start + unit * (end - start)
-            return self._inside(np.exp(values) if self.log else values)
+            values = np.exp(values) if self.log else values
+            if self.default is not None:  # its position must give it back to the last digit
+                values = np.where(unit == self._default_position, self.default, values)
+            return self._inside(values)
         stepped = self.low + self._stride * self._level(unit)
         if isinstance(self._stride, int):
             return stepped
         digits = max(-int(_decimal(x).as_tuple().exponent) for x in (self.low, self._stride))
         return self._inside(np.round(stepped, digits))  # 0.3, not 0.300...04
+
+    @cached_property
+    def _default_position(self) -> float:
+        return float(self.encode(np.array([self.default]))[0])
 
     def _inside(self, values: NDArray[Any]) -> Floats:
         return np.minimum(np.maximum(values, self.low), self.high)

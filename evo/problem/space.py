@@ -65,6 +65,10 @@ class Space:
         columns = {name: np.array([values.get(name)], dtype=object) for name in self.names}
         return np.asarray(self.encode(columns)[0])
 
+    def within(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of a setting's values that lie in their parameters' ranges."""
+        return {name: v for name, v in values.items() if self.parameters[name].allows(v)}
+
     def active(self, points: Floats) -> Bools:
         """(n, dimensions): which parameters the game is given at each point."""
         if not self._conditional:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evo.core.arrays import Bools, Columns, Ints, Metrics, column_of, rows
+from evo.core.arrays import Bools, Columns, Floats, Ints, Metrics, column_of, rows
 from evo.problem.seeds import Phase
 
 WAITING, STARTED, DONE = range(3)
@@ -103,7 +103,8 @@ class Games:
         id: the first game's id. A game's id is that plus its position, counted row by row.
         status: (n * games,) WAITING, STARTED or DONE.
         metrics: (n, games) for each name; NaN where a game has none.
-        failed: why a game failed, by position. If it is done, it has the score for failures.
+        failed: why a game failed, by position. If it is done, its metrics hold the config's
+            `failures.score`, or NaN; they are never part of a reported figure.
         retries: how often a game was played again, by position.
         unseen: the rows that the tuner had not been told when it asked for this block, each by
             the count of search games up to its end. So a resume can tell it the same again.
@@ -132,6 +133,13 @@ class Games:
     def done(self) -> Bools:
         """(n, games): which games have their result."""
         return (self.status == DONE).reshape(self.request.seeds.shape)
+
+    @property
+    def finished(self) -> Bools:
+        """(n, games): which games are done and did not fail."""
+        finished = self.done
+        finished.flat[list(self.failed)] = False
+        return finished
 
     @property
     def is_open(self) -> bool:
@@ -164,10 +172,15 @@ class Games:
         taken.retries = {new: self.retries[old] for new, old in order if old in self.retries}
         return taken
 
-    def scores(self, row: int, first: Sequence[str]) -> Metrics:
-        """One setting's metrics: those named in `first`, and then the rest by name."""
-        names = dict.fromkeys([*first, *sorted(self.metrics)])
-        return {name: self.metrics[name][row] for name in names if name in self.metrics}
+    def measured(self, name: str) -> Floats:
+        """(n, games): a metric, with NaN wherever a game failed or did not report it."""
+        if name in self.metrics and not self.failed:
+            return self.metrics[name]
+        return np.where(self.finished, self.metrics.get(name, np.nan), np.nan)
+
+    def stack(self, names: Sequence[str]) -> Floats:
+        """(n, games, metrics): these metrics as `measured`."""
+        return np.stack([self.measured(name) for name in names], axis=-1)
 
     def keep_rows(self, count: int) -> None:
         """Drop all rows but the first `count`. Those dropped must not have been started."""
@@ -181,11 +194,14 @@ class Table:
 
     Attributes:
         search: the blocks of the search alone.
+        changed_at: the id of the first game after the game's code last changed. Earlier test
+            games stay in the table, but no later test uses them.
     """
 
     def __init__(self, blocks: Iterable[Games] = ()) -> None:
         self.blocks: list[Games] = []
         self.search: list[Games] = []
+        self.changed_at = 0
         self._open: list[Games] = []
         self._others: dict[tuple[Phase, int], list[Games]] = {}
         for block in blocks:
@@ -199,6 +215,11 @@ class Table:
         """The blocks that still want games."""
         self._open = [block for block in self._open if block.is_open]
         return self._open
+
+    @property
+    def current(self) -> list[Games]:
+        """The blocks that were asked for since the game last changed."""
+        return [block for block in self.blocks if block.id >= self.changed_at]
 
     @property
     def searched(self) -> int:
@@ -242,13 +263,15 @@ class Table:
         A game that an earlier race or test played, with the same values and seed, is copied.
         """
         earlier = self._others.get((request.phase, request.batch), [])
-        for last in earlier[-1:]:
+        usable = [b for b in earlier if request.phase != "test" or b.id >= self.changed_at]
+        for last in usable[-1:]:
             is_current = not (last.abandoned or (self.search and last.id < self.search[-1].id))
             if is_current and request.matches(last.request):
                 return last
         new = Games(request)
         for block in earlier:
             block.abandoned |= block.is_open
+        for block in usable:
             _copy_shared(block, new)
         return self.add(new)
 

@@ -17,7 +17,7 @@ from matplotlib.ticker import Formatter
 
 from evo.core.arrays import Floats
 from evo.report.style import house_style
-from evo.study.summary import value_text
+from evo.study.text import value_text
 
 WIDE, PANEL = (5.2, 2.3), (3.1, 1.55)
 TICK_STEPS = [1, 2, 5, 10]

@@ -8,7 +8,7 @@ from evo.report.page import Block, Section, ShellLine, Table
 from evo.report.search_log import FailureCounts
 from evo.storage import Run
 from evo.storage.run import CONFIG
-from evo.study.summary import values_text
+from evo.study.text import values_text
 
 MOST_REASONS = 10
 
@@ -16,8 +16,7 @@ MOST_REASONS = 10
 def failures_section(run: Run, failures: FailureCounts) -> Section:
     blocks: list[Block] = []
     if total := failures.counts.total():
-        given = values_text(run.config.failures.scores(run.objective.metrics))
-        blocks.append(f"Games in the whole log that failed, and were given {given}: {total:,}.")
+        blocks.append(f"Games in the whole log that failed: {total:,}.")
         rows = []
         for reason, count in failures.counts.most_common(MOST_REASONS):
             values, seed = failures.examples.get(reason, ({}, ""))
@@ -40,15 +39,7 @@ def repeat_section(run: Run) -> Section:
         if not run.is_finished:
             resume = shlex.join([*command, "--resume", str(run.folder)])
             blocks += ["Or go on from where it stopped:", ShellLine(resume)]
-    if (run.result or {}).get("ended_by") == "time_limit":
-        blocks.append("The clock ended this search, so a repeat may stop at another point.")
-    if config.asynchronous:
-        blocks.append("This search was asynchronous, so a repeat will play other games.")
-    elif not run.info.get("repeatable", True):
-        blocks.append(
-            "This run was resumed with another tuner, budget, CPU or release. Its earlier games "
-            "were not chosen by the config below, so a repeat will play other games."
-        )
+    blocks += _why_a_repeat_differs(run)
     facts = [f"Game: {config.game_text}", f"Seed: {config.seed}"]
     if config.fixed:
         facts.insert(1, f"Fixed values: {values_text(config.fixed)}")
@@ -57,3 +48,19 @@ def repeat_section(run: Run) -> Section:
     if versions := run.info.get("versions"):
         facts.append(f"Versions: {', '.join(map(' '.join, versions.items()))}")
     return Section("To repeat it", [*blocks, ". ".join(facts) + "."])
+
+
+def _why_a_repeat_differs(run: Run) -> list[str]:
+    reasons = []
+    if (run.result or {}).get("ended_by") == "time_limit":
+        reasons.append("The clock ended this run, so a repeat may stop at another point.")
+    if (run.result or {}).get("repeatable") is False:
+        reasons.append("The game does not repeat its scores, so a repeat will give other figures.")
+    if run.config.asynchronous:
+        reasons.append("This search was asynchronous, so a repeat will play other games.")
+    elif not run.info.get("repeatable", True):
+        reasons.append(
+            "This run was resumed with another tuner, budget, CPU or release. Its earlier games "
+            "were not chosen by the config below, so a repeat will play other games."
+        )
+    return reasons

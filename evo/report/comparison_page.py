@@ -16,7 +16,7 @@ from evo.report.fitness_charts import goal_title
 from evo.report.page import Block, Section, Table
 from evo.report.style import ANSWER, BLUE, GREY, PALE, series_looks
 from evo.storage import Run
-from evo.study.summary import interval
+from evo.study.text import interval
 
 MOST_BANDS = 3
 

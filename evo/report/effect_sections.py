@@ -16,7 +16,7 @@ from evo.report.parameter_charts import effect_charts, map_charts
 from evo.report.search_log import Sample
 from evo.stats.intervals import Z
 from evo.storage import Run
-from evo.study.summary import interval, number, value_text, values_text
+from evo.study.text import interval, number, value_text, values_text
 
 FEWEST_SETTINGS = 12
 MOST_PARAMETERS = 100
@@ -54,7 +54,7 @@ def effect_sections(run: Run, sample: Sample) -> Iterator[Section]:
 
 
 def targets(run: Run) -> dict[str, float]:
-    return {name: aim for goal in run.objective.goals for name, aim in (goal.target or {}).items()}
+    return {name: aim for goal in run.objective.goals for name, aim in goal.aims.items()}
 
 
 def _leader(run: Run, seen: Observations) -> Floats:

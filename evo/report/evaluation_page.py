@@ -16,9 +16,11 @@ from evo.report.evaluation_charts import curve_chart, settings_chart, sweep_map
 from evo.report.page import Block, Section, Table
 from evo.report.score_charts import distribution_chart
 from evo.report.search_log import FailureCounts
-from evo.stats.intervals import Estimate, estimates
+from evo.stats.intervals import Estimate
 from evo.storage import Run
-from evo.study.summary import interval, number, value_text, values_text
+from evo.study.summary import estimate_text
+from evo.study.tested import Tested
+from evo.study.text import interval, number, value_text, values_text
 
 MOST_METRICS = 10
 MOST_MAPS = 8
@@ -32,6 +34,7 @@ class _Setting:
     label: str
     metrics: dict[str, Estimate]
     ranges: dict[str, list[float]]
+    games: int
     all_failed: bool
 
     def row(self, metric: str) -> list[Any]:
@@ -47,19 +50,21 @@ def sections(run: Run) -> Iterator[Section]:
         run.result = None
     labels, failures, settings = _labels(run), FailureCounts(), []
     latest = {record.request.batch: record for record in run.records("test")}
-    for label, record in zip(labels, latest.values(), strict=False):
+    stored = [each["metrics"] for each in run.result["settings"].values()] if run.result else []
+    for row, (label, record) in enumerate(zip(labels, latest.values(), strict=False)):
         failures.add(record)
-        settings.append(_setting(label, record, with_ranges=not run.config.sweep))
+        tested = stored[row] if stored else Tested([record], [], run.objective).estimates(0)
+        settings.append(_setting(label, record, tested, with_ranges=not run.config.sweep))
     reported = dict.fromkeys(name for setting in settings for name in setting.metrics)
     leading = [name for name in [*run.objective.metrics, "score"] if name in reported]
     metrics = list(dict.fromkeys([*leading, *reported]))
     yield Section("", _opening(run, settings, metrics, len(labels)))
-    if settings and run.config.sweep:
+    if metrics and run.config.sweep:
         yield Section("The response", _sweep(run, settings, metrics[:MOST_METRICS], len(labels)))
         yield Section("Every point", [_wide_table(settings, metrics)])
-    elif len(labels) == len(settings) == 1:
+    elif metrics and len(labels) == len(settings) == 1:
         yield _scores(record, metrics[:MOST_METRICS])
-    elif settings:
+    elif metrics:
         yield _side_by_side(settings, metrics[:MOST_METRICS])
         yield Section("Every metric", [_long_table(settings, metrics)])
     if run.result and run.result["differences"]:
@@ -86,25 +91,28 @@ def _labels(run: Run) -> list[str]:
     ]
 
 
-def _setting(label: str, record: Games, with_ranges: bool) -> _Setting:
-    games = {name: values[0] for name, values in record.metrics.items()}
-    metrics = estimates(games)
-    ranged = metrics if with_ranges else {}
-    ranges = {name: np.nanquantile(games[name], [0.05, 0.95]).tolist() for name in ranged}
+def _setting(
+    label: str, record: Games, metrics: dict[str, Estimate], with_ranges: bool
+) -> _Setting:
+    ranged = metrics if with_ranges and record.finished.any() else {}
+    ranges = {name: np.nanquantile(record.measured(name), [0.05, 0.95]).tolist() for name in ranged}
     failed = len(record.failed)
     label += f" ({failed:,} failed)" if failed else ""
-    return _Setting(label, metrics, ranges, failed == record.request.seeds.size)
+    return _Setting(label, metrics, ranges, len(record), failed == len(record))
 
 
 def _opening(run: Run, settings: list[_Setting], metrics: list[str], total: int) -> list[Block]:
     if run.result is None:
         return [f"This evaluation is unfinished: {len(settings)} of {total} settings are played."]
+    if not metrics:
+        return ["Every game failed."]
     metric, games = metrics[0], run.config.test_games
     ranked = sorted(
         (s for s in settings if metric in s.metrics), key=lambda s: s.metrics[metric]["mean"]
     )
     low, high = (interval(ranked[end].metrics[metric]) for end in (0, -1))
     if total == 1:
+        games = ranked[0].metrics[metric]["games"]
         values = values_text(next(iter(run.result["settings"].values()))["values"])
         where = f"At {values}, mean" if values else "Mean"
         opening = f"{where} {metric} is {high} over {games:,} games."
@@ -131,7 +139,9 @@ def _how_many_differ(pairs: list[Mapping[str, Any]]) -> str:
 
 
 def _cell(setting: _Setting, metric: str) -> str:
-    return interval(setting.metrics[metric]) if metric in setting.metrics else ""
+    if metric not in setting.metrics:
+        return ""
+    return estimate_text(setting.metrics[metric] | {"sd": None}, setting.games)
 
 
 def _wide_table(settings: list[_Setting], metrics: list[str]) -> Table:
@@ -154,7 +164,7 @@ def _table(settings: list[_Setting], metric: str) -> Floats:
 
 
 def _scores(record: Games, metrics: list[str]) -> Section:
-    games = {name: record.metrics[name][np.isfinite(record.metrics[name])] for name in metrics}
+    games = {name: (scores := record.measured(name))[np.isfinite(scores)] for name in metrics}
     charts = [distribution_chart(name, games[name], small=name != metrics[0]) for name in metrics]
     return Section("The scores, game by game", [charts[:1], charts[1:]])
 

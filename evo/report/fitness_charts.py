@@ -12,10 +12,10 @@ from evo.problem.objective import Goal
 from evo.problem.table import Games
 from evo.report.chart import Chart, Legend
 from evo.report.style import ANSWER, BLUE, GREEN, GREY, series_looks
-from evo.stats.intervals import estimates
+from evo.stats.intervals import estimate
 from evo.storage import Run
 from evo.storage.history import Step
-from evo.study.summary import number
+from evo.study.text import number
 
 MOST_GENERATIONS, MOST_STRETCHES, MOST_OVERLAID = 300, 40, 25  # points on a line
 LOG_SCALE_FROM = 300  # the ratio of the highest value to the lowest
@@ -32,17 +32,8 @@ class Tested(NamedTuple):
 
     @classmethod
     def of(cls, goal: Goal, metrics: Mapping[str, Any]) -> "Tested":
-        means, lows, highs = (
-            np.array([metrics[name][key] for name in goal.metrics])
-            for key in ("mean", "low", "high")
-        )
-        cases = np.array([means, lows, highs])
-        if goal.target:
-            aims = np.array(list(goal.target.values()))
-            furthest = np.where(abs(lows - aims) > abs(highs - aims), lows, highs)
-            cases = np.array([means, np.clip(aims, lows, highs), furthest])
-        values = goal.sign * goal.fitness(cases, np.zeros_like(cases))
-        return cls(float(values[0]), float(values.min()), float(values.max()))
+        mean, *ends = (goal.sign * fitness for fitness in goal.fitness_interval(metrics))
+        return cls(mean, min(ends), max(ends))
 
     def __str__(self) -> str:
         return number(self.mean, (self.high - self.low) / 2)
@@ -58,7 +49,7 @@ def fitness_chart(run: Run, index: int, steps: Sequence[Step], tests: Tests = ()
     most = MOST_GENERATIONS if by_generation else MOST_STRETCHES
 
     def draw(axes: Axes) -> Legend:
-        if not steps:
+        if not np.isfinite([step.mean for step in steps]).any():
             axes.figure.text(0.5, 0.5, "No batch of games has finished yet", ha="center")
             axes.set_axis_off()
             return []
@@ -120,7 +111,8 @@ def goal_title(goal: Goal) -> str:
 def _step_columns(steps: Sequence[Step], most: int) -> Floats:
     """(5, stretches): the fields of `Step`. Batches in one `most`-th of the games are averaged."""
     table = np.array(steps, dtype=float).reshape(-1, len(Step._fields))
-    if not steps:
+    table = table[np.isfinite(table).all(axis=1)]  # without batches in which every game failed
+    if not len(table):
         return table.T
     played = table[:, 1]
     games = np.diff(played, prepend=0)
@@ -136,7 +128,11 @@ def _draw_tests(
     legend: Legend = []
     earlier = tests[:-1] if run.result else tests
     for played, test in earlier:
-        metrics = estimates({name: values[0] for name, values in test.metrics.items()})
+        if test.finished[0].sum() < 2:
+            continue
+        metrics = {
+            name: estimate(test.measured(name)[0, test.finished[0]]) for name in goal.metrics
+        }
         place = float(np.interp(played, games, across))
         point = _draw_point(axes, place, Tested.of(goal, metrics), ANSWER, "o")
         point.set_markerfacecolor("white")
@@ -147,8 +143,9 @@ def _draw_tests(
     tested = Tested.of(goal, run.result["metrics"])
     line = axes.axhline(tested.mean, color=ANSWER, linewidth=1, linestyle=(0, (4, 3)))
     point = _draw_point(axes, across[-1] + gap, tested, ANSWER, "o")
-    legend.insert(0, ((line, point), f"answer, tested: {tested}"))
-    if "defaults" in run.result:
+    name = "defaults (kept)" if "challenger" in run.result else "answer"
+    legend.insert(0, ((line, point), f"{name}, tested: {tested}"))
+    if run.result.get("defaults", {}).get("metrics") and "challenger" not in run.result:
         tested = Tested.of(goal, run.result["defaults"]["metrics"])
         point = _draw_point(axes, across[-1] + 2 * gap, tested, GREEN, "s")
         legend.append((point, f"defaults, tested: {tested}"))

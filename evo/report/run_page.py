@@ -14,12 +14,11 @@ from evo.report.parameter_charts import spread_chart
 from evo.report.score_charts import distribution_chart, front_charts
 from evo.report.search_log import Sample, SearchLog
 from evo.storage import Run
-from evo.study.summary import findings, games_text, interval, number, values_text
+from evo.study.conclusion import conclusion
+from evo.study.summary import findings, games_each, games_text, metrics_table, values_table
+from evo.study.text import interval, values_text
 
 MOST_SPREADS = 36
-MOST_VALUES_IN_SENTENCE = 8
-
-_VERDICTS = ("The target", "Gain", "No gain")  # how the findings start that belong in the opening
 
 
 def sections(run: Run) -> Iterator[Section]:
@@ -29,46 +28,20 @@ def sections(run: Run) -> Iterator[Section]:
     if log.sample is not None:
         yield _spreads(run, log.sample)
         yield from effect_sections(run, log.sample)
-    if run.result and log.tests:
-        yield _scores(run, log.tests[-1][1], "defaults" in run.result)
+    if run.result and run.is_finished and log.tests:
+        yield _scores(run, log.tests[-1][1], run.result)
     yield failures_section(run, log.failures)
     yield repeat_section(run)
 
 
-def answer_sentence(run: Run) -> str:
-    """The values, their tested mean with its interval, and the gain over the defaults."""
-    result = run.finished_result()
-    best, metrics = result["best"], result["metrics"]
-    is_short = len(best) <= MOST_VALUES_IN_SENTENCE
-    setting = f"is {values_text(best)}" if is_short else f"has {len(best)} values"
-    means = " and ".join(f"{name} {interval(metrics[name])}" for name in run.objective.metrics)
-    games = metrics[run.objective.metrics[0]]["games"]
-    which = "most balanced setting on the front" if "front" in result else "best setting found"
-    opening = f"The {which} {setting}, with mean {means} over {games:,} fresh test games."
-    return " ".join([opening, *(each for each in findings(run) if each.startswith(_VERDICTS))])
-
-
 def _answer(run: Run, result: Mapping[str, Any]) -> Section:
-    remarks = [each for each in findings(run) if not each.startswith(_VERDICTS)]
-    method = "Brackets hold 95% intervals. No test game had a part in the choice."
-    blocks: list[Block] = [answer_sentence(run), " ".join([method, *remarks])]
-    if len(result["best"]) > MOST_VALUES_IN_SENTENCE:
-        blocks.append(f"The values are {values_text(result['best'])}.")
-    blocks.append(_metrics_table(result))
-    if "defaults" in result:
-        defaults = values_text(result["defaults"]["values"])
-        blocks.append(f"The defaults, tested on the same seeds, are {defaults}.")
-    return Section("", blocks)
-
-
-def _metrics_table(result: Mapping[str, Any]) -> Table:
-    header = ["Metric", "Mean", "SD"]
-    rows = [[name, interval(e), number(e["sd"] or 0)] for name, e in result["metrics"].items()]
-    if "defaults" not in result:
-        return Table(header, rows)
-    theirs = result["defaults"]["metrics"]
-    rows = [[*row, interval(theirs[row[0]]) if row[0] in theirs else ""] for row in rows]
-    return Table([*header, "Mean of the defaults"], rows)
+    method = (
+        f"Each figure is a mean of {games_each(result):,} fresh test games, with its 95% interval "
+        "in brackets. The search and the race never saw those games."
+    )
+    values, metrics = (Table(t[0], t[1:]) for t in (values_table(result), metrics_table(result)))
+    remarks = " ".join([method, *findings(run)])
+    return Section("", [conclusion(result, run.objective), values, metrics, remarks])
 
 
 def _unfinished(log: SearchLog) -> Section:
@@ -118,14 +91,16 @@ def _spreads(run: Run, sample: Sample) -> Section:
     return Section("How each parameter's spread changed", [words, charts])
 
 
-def _scores(run: Run, test: Games, with_defaults: bool) -> Section:
+def _scores(run: Run, test: Games, result: Mapping[str, Any]) -> Section:
     blocks: list[Block] = []
+    is_kept = "challenger" in result
     for name in run.objective.metrics:
-        games = test.metrics[name]
-        low, middle, high = (f"{cut:.4g}" for cut in np.quantile(games[0], [0.05, 0.5, 0.95]))
-        defaults = games[-1] if with_defaults else None
+        games = [row[np.isfinite(row)] for row in test.measured(name)]
+        answer = games[test.request.settings().index(result["best"])]
+        low, middle, high = (f"{cut:.4g}" for cut in np.quantile(answer, [0.05, 0.5, 0.95]))
+        defaults = games[-1] if "defaults" in result and not is_kept and len(games[-1]) else None
         blocks += [
             f"The median {name} is {middle}, and nine games in ten lie from {low} to {high}.",
-            [distribution_chart(name, games[0], defaults, targets(run).get(name))],
+            [distribution_chart(name, answer, defaults, targets(run).get(name))],
         ]
     return Section("The answer's scores, game by game", blocks)

@@ -78,7 +78,7 @@ def _front_chart(goals: Sequence[Goal], result: Mapping[str, Any]) -> Chart:
             (draw_points(axes, result["front"], BLUE, "o"), "the front, tested"),
             (draw_points(axes, result["front"][:1], ANSWER, "D"), "most balanced"),
         ]
-        if "defaults" in result:
+        if result.get("defaults", {}).get("metrics"):
             legend.append((draw_points(axes, [result["defaults"]], GREEN, "s"), "the defaults"))
         return legend
 

@@ -25,7 +25,7 @@ class Sample(NamedTuple):
     Attributes:
         points: (n, dimensions) in the unit cube.
         means: (n, metrics) for the objective's metrics.
-        games: (n,) how many games each mean is of.
+        games: (n,) how many games each mean is of. Failed games are left out.
         seeds: (n,) the first seed; rows that have the same one share their luck.
         played: (n,) the search's games up to the end of the row's batch.
         rank: (n,) the lowest are kept when there are too many rows. They are drawn at random,
@@ -84,7 +84,7 @@ class SearchLog:
             if record.request.phase == "test":
                 tests.append((sampler.played, record))
             elif record.request.phase == "search":
-                sampler.add(record, run.objective.stack(record.metrics))
+                sampler.add(record, record.stack(run.objective.metrics))
                 for history in histories:
                     history.add(record)
         return cls([history.steps for history in histories], sampler.sample(), tests, failures)
@@ -106,22 +106,22 @@ class _Sampler:
         pieces = min(each, _PIECES) if self._seen <= _FEW_ROWS else 1
         for piece in range(pieces):
             some = games[:, piece::pieces]
-            self._parts.append(
-                Sample(
-                    points,
-                    some.mean(axis=1),
-                    np.full(count, float(some.shape[1])),
-                    record.request.seeds[:, piece].copy(),
-                    np.full(count, self.played),
-                    self._rng.random(count) * np.sqrt(self._seen),
-                )
+            finished = np.isfinite(some[..., 0]).sum(axis=1).astype(float)
+            part = Sample(
+                points,
+                np.nansum(some, axis=1) / np.maximum(finished, 1)[:, np.newaxis],
+                finished,
+                record.request.seeds[:, piece],
+                np.full(count, self.played),
+                self._rng.random(count) * np.sqrt(self._seen),
             )
-            self._held += count
+            self._parts.append(Sample._make(column[finished > 0] for column in part))
+            self._held += int(np.count_nonzero(finished))
         if self._held > 2 * self._most:
             self._parts, self._held = [self._joined()], self._most
 
     def sample(self) -> Sample | None:
-        return self._joined() if self._parts else None
+        return self._joined() if self._held else None
 
     def _joined(self) -> Sample:
         whole = Sample(*map(np.concatenate, zip(*self._parts, strict=True)))

@@ -1,23 +1,39 @@
-"""Intervals and tests. Every interval is at 95%."""
+"""Intervals for means and for differences of means. Every interval is at 95%.
+
+Student's interval fails when much of a mean rests on rare games. Gaffke's bound does not
+(Learned-Miller and Thomas, 2019): it adds one game at the furthest outcome, and takes a quantile of
+the mean under uniformly random weights. For wins and losses it is Clopper and Pearson's interval,
+and for pairs of them it gives the exact sign test. Other scores get whichever bound is wider.
+"""
 
 import math
-from typing import TypedDict
+from typing import NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
-from evo.core.arrays import Floats, Metrics
+from evo.core.arrays import Floats
+from evo.stats.outcomes import Outcomes, outcomes_of
 
 Z = 1.959963984540054
+TAIL = 0.025  # the chance that is left beyond each end
+
+# Heuristics, checked by benchmarks/claims.py.
+NORMAL_REACH = 2.0  # SDs of a tail that Student's interval allows for; the added game is the rest
+GAMES_PER_SKEWNESS = 10  # times the squared skewness; Cochran's rule has 25, for Student's alone
 
 
 class Estimate(TypedDict):
-    """A metric's mean with its interval. One game gives no `sd`, `low` or `high`."""
+    """A metric's mean with its interval. One game gives no `sd`, `low` or `high`.
+
+    `unsure` is there if the tail is too long for so few games, so that no interval can be trusted.
+    """
 
     mean: float
     sd: float | None
     low: float | None
     high: float | None
     games: int
+    unsure: NotRequired[bool]
 
 
 class Difference(TypedDict):
@@ -30,58 +46,105 @@ class Difference(TypedDict):
     effect_size: float | None
 
 
-def estimate(values: Floats) -> Estimate:
-    """Student's interval, or for wins and losses Wilson's, which holds near 0 and 1.
-
-    Student's falls short on the side of a long tail, so that end moves out by the first
-    Cornish-Fisher term for skewness.
-    """
+def estimate(values: Floats, outcomes: Outcomes | None = None) -> Estimate:
+    """The mean of these games. Without `outcomes`, they are all that is known of the score."""
     games, mean = len(values), float(values.mean())
     if games < 2:
         return Estimate(mean=mean, sd=None, low=None, high=None, games=games)
+    outcomes = outcomes or outcomes_of([values])[0]
+    below, above = _sides(values, outcomes)
     sd = float(values.std(ddof=1))
-    if _binary(values):
-        centre = (games * mean + Z**2 / 2) / (games + Z**2)
-        reach = Z * math.sqrt(games * mean * (1 - mean) + Z**2 / 4) / (games + Z**2)
-        low, high = max(0.0, min(centre - reach, mean)), min(1.0, max(centre + reach, mean))
-    else:
-        t, error = t_quantile(games - 1), sd / math.sqrt(games)
-        skewness = float((((values - mean) / sd) ** 3).mean()) if sd else 0.0
-        shift = skewness * (2 * t**2 + 1) / (6 * math.sqrt(games))
-        low, high = mean + (min(shift, 0) - t) * error, mean + (max(shift, 0) + t) * error
-    return Estimate(mean=mean, sd=sd, low=low, high=high, games=games)
+    found = Estimate(mean=mean, sd=sd, low=below.end(), high=-above.end(), games=games)
+    has_a_tail = np.ptp(values) and not outcomes.are_limits
+    if has_a_tail and games < GAMES_PER_SKEWNESS * _skewness(values, outcomes) ** 2:
+        found["unsure"] = True
+    return found
 
 
-def estimates(metrics: Metrics) -> dict[str, Estimate]:
-    """Each metric's estimate, from the games that reported it."""
-    reported = {name: values[np.isfinite(values)] for name, values in metrics.items()}
-    return {name: estimate(values) for name, values in reported.items() if len(values)}
-
-
-def paired_difference(first: Floats, second: Floats) -> Difference:
-    """`first` minus `second`, for two or more games on the same seeds.
-
-    The paired t-test; for wins and losses, Agresti and Min's (2005) adjusted interval.
-    """
+def paired_difference(
+    first: Floats, second: Floats, outcomes: list[Outcomes] | None = None
+) -> Difference:
+    """`first` minus `second`, for two or more games on the same seeds."""
+    ours, theirs = outcomes or outcomes_of([first, second])
     differences = first - second
-    games, mean = len(differences), float(differences.mean())
-    if _binary(first) and _binary(second):
-        freedom = math.inf
-        centre = mean * games / (games + 2)
-        discordant = (np.count_nonzero(differences) + 1) / (games + 2)
-        error = math.sqrt((discordant - centre**2) / (games + 2))
-    else:
-        freedom, centre = games - 1, mean
-        error = float(differences.std(ddof=1)) / math.sqrt(games)
-    reach = t_quantile(freedom) * error
-    spread = math.sqrt((first.var(ddof=1) + second.var(ddof=1)) / 2)
+    below, above = _sides(differences, ours.minus(theirs))
+    mean, spread = (
+        float(differences.mean()),
+        math.sqrt((first.var(ddof=1) + second.var(ddof=1)) / 2),
+    )
     return Difference(
         mean=mean,
-        low=min(centre - reach, mean),
-        high=max(centre + reach, mean),
-        p=two_sided_p(centre, error, freedom),
+        low=below.end(),
+        high=-above.end(),
+        p=min(2 * min(below.chance(0.0), above.chance(0.0)), 1.0),
         effect_size=mean / spread if spread else None,
     )
+
+
+class _LowerSide(NamedTuple):
+    """What some games say of how low their true mean can be.
+
+    Attributes:
+        values, counts: the distinct scores with the added game, and how often each came.
+        error: the standard error for Student's bound; 0 if that is not to be used.
+    """
+
+    values: Floats
+    counts: Floats
+    mean: float
+    error: float
+    freedom: int
+
+    def chance(self, level: float) -> float:
+        """The one-sided p-value for a true mean of `level` or less."""
+        from scipy.special import stdtr
+
+        student = stdtr(self.freedom, (level - self.mean) / self.error) if self.error else 0.0
+        return max(float(student), self._gaffke(level))
+
+    def end(self) -> float:
+        low, high = float(self.values.min()), self.mean - t_quantile(self.freedom) * self.error
+        if low >= high or self._gaffke(high) <= TAIL:
+            return high
+        for _ in range(32):
+            middle = (low + high) / 2
+            low, high = (low, middle) if self._gaffke(middle) > TAIL else (middle, high)
+        return low
+
+    def _gaffke(self, level: float) -> float:
+        """The weighted sums above and below `level` are each taken to be gamma-distributed."""
+        from scipy.special import betainc
+
+        over, under = np.maximum(self.values - level, 0), np.maximum(level - self.values, 0)
+        up, down = self.counts @ over, self.counts @ under
+        if not (up and down):
+            return float(not up)
+        up_scale, down_scale = (
+            self.counts @ (over * (over / up)),
+            self.counts @ (under * (under / down)),
+        )
+        return float(betainc(up / up_scale, down / down_scale, 1 / (1 + up_scale / down_scale)))
+
+
+def _sides(games: Floats, outcomes: Outcomes) -> list[_LowerSide]:
+    """The lower side of the games, and that of their negatives."""
+    values, counts = np.unique(games, return_counts=True)
+    mean, sd = float(games.mean()), float(games.std(ddof=1))
+    error = 0.0 if outcomes.are_limits else sd / math.sqrt(len(games))
+    sides = []
+    for sign, added in ((1, outcomes.least), (-1, outcomes.greatest)):
+        if not outcomes.are_limits:
+            added = mean - sign * max(abs(added - mean) - NORMAL_REACH * sd, 0.0)
+        scores, times = sign * np.append(values, added), np.append(counts, 1.0)
+        sides.append(_LowerSide(scores, times, sign * mean, error, len(games) - 1))
+    return sides
+
+
+def _skewness(games: Floats, outcomes: Outcomes) -> float:
+    """That of the games with one more at the further end of their outcomes."""
+    furthest = max(outcomes[:2], key=lambda end: abs(end - games.mean()))
+    deviations = np.append(games, furthest) - np.append(games, furthest).mean()
+    return float(((deviations / deviations.std()) ** 3).mean())
 
 
 def holm(p_values: list[float]) -> list[float]:
@@ -105,7 +168,3 @@ def t_quantile(freedom: float) -> float:
     from scipy.special import stdtrit
 
     return float(stdtrit(freedom, 0.975))
-
-
-def _binary(values: Floats) -> bool:
-    return bool(((values == 0) | (values == 1)).all())

@@ -46,8 +46,9 @@ class Handouts:
         if ids:
             self._write({"ids": ids, "time": time.time()})
 
-    def tell(self, id: int, metrics: dict[str, float]) -> None:
-        self._write({"ids": [id], "time": time.time(), "metrics": metrics})
+    def tell(self, id: int, metrics: dict[str, float], failure: str | None) -> None:
+        failed = {"failed": failure} if failure else {}
+        self._write({"ids": [id], "time": time.time(), "metrics": metrics} | failed)
 
     def check(self, id: int) -> None:
         """Refuse an id that no result is owed for."""
@@ -73,6 +74,7 @@ class Handouts:
                 self._owed[id] -= 1
                 self._slowest = max(self._slowest or 0.0, entry["time"] - self._since[id])
                 if block.status[position] != DONE:
+                    block.failed |= {position: entry["failed"]} if "failed" in entry else {}
                     block.enter(np.array([position]), entry["metrics"])
             else:
                 self._owed[id] += 1

@@ -11,7 +11,10 @@ from evo.problem.table import Games
 
 
 class Step(NamedTuple):
-    """A batch's settings, in the units of the first goal's label. `best` is partly luck."""
+    """A batch's settings, in the units of the first goal's label. `best` is partly luck.
+
+    Failed games count among the `games`, and in nothing else.
+    """
 
     batch: int
     games: int
@@ -31,11 +34,13 @@ class History:
     def add(self, block: Games) -> None:
         batch, sign = block.request.batch, self._objective.goals[0].sign
         games = len(block) + (self.steps[-1].games if self.steps else 0)
-        fitness = self._objective.fitness(self._objective.stack(block.metrics).mean(axis=1))
+        scores = block.stack(self._objective.metrics)[block.finished.any(axis=1)]
+        fitness = self._objective.fitness(np.nanmean(scores, axis=1))
         if self.steps and self.steps[-1].batch == batch:
             fitness = np.concatenate([self._latest, fitness])
             self.steps.pop()
         self._latest = fitness
+        fitness = fitness if len(fitness) else np.array([np.nan])  # every game failed
         best, mean = sign * float(fitness.max()), sign * float(fitness.mean())
         self.steps.append(Step(batch, games, best, mean, float(fitness.std())))
 

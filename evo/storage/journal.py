@@ -33,6 +33,7 @@ class Journal:
         started = datetime.now(UTC).isoformat(timespec="seconds")
         self.info: dict[str, Any] = {"format": FORMAT, "started": started, "seconds": 0.0}
         self.info |= {"hosts": {}, "versions": {}, **info, "format": FORMAT}
+        self.log.table.changed_at = self.info.get("changed_at", 0)
         self.files: dict[str, bytes] = {}
         self._began = time.monotonic() - self.info["seconds"]
         self._saved_at = time.monotonic()
@@ -47,6 +48,13 @@ class Journal:
     def has_result(self) -> bool:
         """Whether the folder's `result.json` is the one for this config."""
         return self.info.get("result_for") == fingerprint(self.config)
+
+    def test_again(self) -> None:
+        """Let no test game that is in the table count, as the game has changed since."""
+        table, info = self.log.table, self.info
+        if any(block.request.phase == "test" for block in table.blocks):
+            table.changed_at = info["changed_at"] = len(table)
+            info["result_for"] = info.get("result_for") and "another game"
 
     def begin(self) -> None:
         """Take the folder over: from here on it holds this config."""

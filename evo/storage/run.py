@@ -23,6 +23,7 @@ CONFIG = "config.yaml"
 INFO = "run.json"
 HISTORY = "history.csv"
 RESULT = "result.json"
+ERROR = "error.txt"
 REPORT = "report.html"
 MAIN_FIGURE = "fitness.png"
 
@@ -107,6 +108,6 @@ def fingerprint(config: Config) -> str:
     kept = config.written() | {"tuner": given(config.tuner)}
     if config.tuners:
         kept["tuners"] = {label: given(section) for label, section in config.tuners.items()}
-    for key in ("folder", "parallel", "asynchronous"):
+    for key in ("folder", "parallel", "asynchronous", "private_folder", "spot_checks"):
         kept.pop(key, None)
     return hashlib.sha256(json.dumps(kept, sort_keys=True).encode()).hexdigest()[:16]

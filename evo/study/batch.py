@@ -8,6 +8,7 @@ from evo.core.arrays import Bools, Floats, Ints
 from evo.problem.objective import Objective
 from evo.problem.space import Space
 from evo.problem.table import Games, Request
+from evo.study.penalty import SearchPenalty
 from evo.tuners.base import Scores
 
 
@@ -57,14 +58,16 @@ class AskedBatch:
             start += len(block)
         return whole
 
-    def scores(self, rows: Bools, objective: Objective) -> list[Scores]:
-        """The finished games of these rows, as a rectangle for each number of them."""
+    def scores(self, rows: Bools, objective: Objective, penalty: SearchPenalty) -> list[Scores]:
+        """The played games of these rows, as a rectangle for each number of them."""
         games, told = self.games, []
         counts = games.done.sum(axis=1) * rows
         for count in np.unique(counts[counts > 0]).tolist():
             cells = games.done & (counts == count)[:, np.newaxis]
             seeds = self.seeds[cells].reshape(-1, count)
-            some = objective.stack(games.metrics)[cells].reshape(*seeds.shape, -1)
+            points = self.points[counts == count]
+            some = games.stack(objective.metrics)[cells].reshape(*seeds.shape, -1)
+            some = penalty.filled(points, seeds, some)
             fitnesses = objective.fitnesses(some.mean(axis=1))
-            told.append(Scores(self.points[counts == count], seeds, some, fitnesses))
+            told.append(Scores(points, seeds, some, fitnesses))
         return told

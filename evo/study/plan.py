@@ -12,11 +12,13 @@ from evo.core.errors import InputError
 from evo.core.section import lookup
 from evo.problem.objective import Goal, Objective
 from evo.problem.space import Space
+from evo.study.penalty import Penalty
 from evo.study.selection import GAMES_PER_FINALIST
 from evo.tuners import BUILT_IN, Options, Tuner, find_tuner
 
 MOST_TEST_GAMES = 2000
 FEWEST_TEST_GAMES = 50
+RACE_FOR_FAILURES = 80  # the least budget that can spare a race
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,18 @@ class Plan:
     def parallel(self) -> int:
         return self.config.parallel or USUAL_PARALLEL
 
+    @property
+    def penalty(self) -> Penalty:
+        return Penalty(self.objective, self.config.failures.scores(self.objective.metrics))
+
+    def games(self, budget: int | None, searched: int, with_defaults: bool) -> int | None:
+        """How many games a run has still to ask for, once its search has `searched`; if known."""
+        limits = [self.search_games(budget), self.options.planned_games(self.space)]
+        if not (planned := min(filter(None, limits), default=0)):
+            return None
+        closing = self.race_games(budget, planned) + (1 + with_defaults) * self.test_games
+        return max(planned - searched, 0) + closing
+
     def search_games(self, budget: int | None) -> int | None:
         """The part of `budget` that is not kept for the finalists' race."""
         return budget and budget - self.race_games(budget, 0)
@@ -79,6 +93,8 @@ class Plan:
         """The games for the race: a share of the budget, or else of the games `searched`."""
         share = self.tuner.selection_share
         games = int(budget * share if budget else searched * share / (1 - share))
+        if self.config.failures.are_allowed and (budget or searched) >= RACE_FOR_FAILURES:
+            games = max(games, 2 * GAMES_PER_FINALIST)  # only a race shows if a finalist fails
         if games < 2 * GAMES_PER_FINALIST and not self.tuner.finds_front:
             return 0  # too few to tell two finalists apart
         return games if budget else min(games, max(self.test_games, MOST_TEST_GAMES))

@@ -1,6 +1,6 @@
 """A study with a folder, which holds its games, its warm start and its result."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from evo.storage.files import csv_text
@@ -8,6 +8,7 @@ from evo.storage.history import Step, history
 from evo.storage.journal import Journal
 from evo.storage.run import HISTORY
 from evo.study import warm_start
+from evo.study.conclusion import conclusion
 from evo.study.plan import Plan, default_values
 from evo.study.schedule import Steps
 from evo.study.study import Study
@@ -19,6 +20,7 @@ class RecordedStudy(Study):
     Args:
         game_defaults: the values that the game supplies by itself.
         game_changed: for a warm start; see `warm_start.gather`.
+        closing: is given the result before it is written, and gives further fields for it.
     """
 
     def __init__(
@@ -26,7 +28,9 @@ class RecordedStudy(Study):
         journal: Journal,
         game_defaults: Mapping[str, Any],
         game_changed: warm_start.Check | None = None,
+        closing: Callable[[Mapping[str, Any]], Mapping[str, Any]] = lambda _: {},
     ) -> None:
+        self._closing = closing
         self.journal, config = journal, journal.config
         warm = warm_start.WarmStart.stored_in(journal.folder)
         if config.warm_start and not warm.games:
@@ -43,6 +47,8 @@ class RecordedStudy(Study):
         return result
 
     def write_result(self, result: Mapping[str, Any]) -> None:
+        result = {**result, **self._closing(result)}
+        result = {"conclusion": conclusion(result, self.plan.objective), **result}
         self.journal.info["repeatable"] = self.is_repeatable
         steps = history(self.table.search, self.plan.objective)
         self.journal.finish(result, {HISTORY: csv_text([Step._fields, *steps])})

@@ -5,6 +5,7 @@ for anything else, as on another CPU or after a change, those blocks stand all t
 tuner is told all of them, and takes over.
 """
 
+import copy
 from collections.abc import Callable, Generator
 from typing import Literal
 
@@ -15,8 +16,9 @@ from evo.core.errors import InputError, RunError
 from evo.problem.seeds import Seeds
 from evo.problem.table import Games, Request, Table, columns_of
 from evo.study.batch import AskedBatch
+from evo.study.penalty import SearchPenalty
 from evo.study.plan import Plan
-from evo.study.selection import leaders
+from evo.study.selection import Values, leaders
 from evo.study.warm_start import MOST_STARTS, WarmStart
 from evo.tuners.base import IncrementalTuner, Problem, Scores
 from evo.tuners.driver import Driver
@@ -46,7 +48,10 @@ class Search:
         games: how many games the blocks have that the tuner has got to.
     """
 
-    def __init__(self, plan: Plan, table: Table, seeds: Seeds, warm: WarmStart) -> None:
+    def __init__(
+        self, plan: Plan, table: Table, seeds: Seeds, warm: WarmStart, defaults: list[Values]
+    ) -> None:
+        self._defaults = defaults if plan.tuner.starts_from_defaults else []
         self._plan, self._table, self._seeds, self._warm = plan, table, seeds, warm
         self._first, self.games, self._ended = -1, 0, False
         self._untold: list[AskedBatch] = []
@@ -99,8 +104,8 @@ class Search:
         """(candidates, dimensions): the tuner's choice in the light of every finished game."""
         if not self._driver:
             return np.empty((0, self._plan.space.dimensions))
-        objective = self._plan.objective
-        last = [each for batch in self._untold for each in batch.scores(batch.untold, objective)]
+        objective, penalty = self._plan.objective, copy.deepcopy(self._penalty)
+        last = [each for b in self._untold for each in b.scores(b.untold, objective, penalty)]
         return self._driver.recommend(last)
 
     def _restart(self) -> None:
@@ -114,6 +119,7 @@ class Search:
             self._untold.append(AskedBatch.of(block, self._plan.space, self.games))
             self.games += len(block)
         self._offset = self.games
+        self._penalty = SearchPenalty(self._plan.penalty, self._plan.space)
         self._driver: Driver | None = None
         self._batch: AskedBatch | None = None
         self._ended = False
@@ -180,7 +186,7 @@ class Search:
         pending = [np.empty((0, plan.space.dimensions))]
         for batch in self._untold:
             hidden = np.isin(batch.ends, unseen)
-            told += batch.scores(batch.untold & ~hidden, plan.objective)
+            told += batch.scores(batch.untold & ~hidden, plan.objective, self._penalty)
             batch.untold &= hidden
             pending.append(batch.points[batch.untold])
         try:
@@ -204,9 +210,10 @@ class Search:
         """A tuner that knows the warm start's games, and those of this run that are `told`."""
         plan, space, warm = self._plan, self._plan.space, self._warm
         earlier = (AskedBatch.of(block, space) for block in warm.blocks)
-        known = [each for batch in earlier for each in batch.scores(batch.untold, plan.objective)]
+        known = [e for b in earlier for e in b.scores(b.untold, plan.objective, self._penalty)]
         seen = [batch.games for batch in self._untold if not batch.untold.any()]
-        best = leaders([*warm.blocks, *seen], space, plan.objective, MOST_STARTS)
+        best = leaders([*warm.blocks, *seen], space, plan.penalty, MOST_STARTS)
+        starts = [*best, *warm.starts][:MOST_STARTS] or list(map(space.within, self._defaults))
         skipped = self._offset + warm.games  # its draws must not be those of an earlier tuner
         seed = np.random.SeedSequence([plan.config.seed, skipped] if skipped else plan.config.seed)
         problem = Problem(
@@ -215,7 +222,7 @@ class Search:
             horizon=plan.search_games(plan.config.horizon),
             rng=np.random.default_rng(seed.spawn(1)[0]),
             known=known + told,
-            starts=space.encode(columns_of([*best, *warm.starts][:MOST_STARTS], space.names)),
+            starts=space.encode(columns_of(starts, space.names)),
             batches=self._number,
             parallel=plan.parallel,
             find=plan.config.find,

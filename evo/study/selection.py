@@ -3,35 +3,39 @@
 import itertools
 import math
 from collections.abc import Callable, Generator, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from evo.core.arrays import Bools, Floats
-from evo.problem.objective import Objective
 from evo.problem.space import Space
 from evo.problem.table import Games
+from evo.study.penalty import Penalty
 
 FINALISTS = 8
 FRONT_SIZE = 24
 GAMES_PER_FINALIST = 12  # the least that is worth a place in the race
+NEIGHBOURS, MOST_NEIGHBOURS = 8, 20_000  # rows that show a setting's risk, and the latest to scan
 
 Values = dict[str, Any]
 Contest = Callable[[list[Values], int], Generator[None, None, Floats]]
-"""Plays settings on so many fresh, shared seeds, and gives their scores (n, games, metrics)."""
+"""Plays settings on so many fresh, shared seeds, and gives their scores (n, games, metrics).
+
+Those of a failed game are NaN.
+"""
 
 
-def leaders(blocks: Sequence[Games], space: Space, objective: Objective, most: int) -> list[Values]:
+def leaders(blocks: Sequence[Games], space: Space, penalty: Penalty, most: int) -> list[Values]:
     """The settings whose pooled games are best after allowing for luck, the best first."""
-    blocks = [block for block in blocks if block.metrics]
+    blocks, objective = [block for block in blocks if block.done.any()], penalty.objective
     if not blocks:
         return []
-    counts, means, squares = map(
-        np.concatenate, zip(*(_summary(block, objective) for block in blocks), strict=True)
-    )
-    values = {n: np.concatenate([b.request.values[n] for b in blocks]) for n in space.names}
-    played = np.flatnonzero(counts)
-    points = space.encode(values)[played]
+    scores = [block.stack(objective.metrics) for block in blocks]
+    counts, means, squares = map(np.concatenate, zip(*map(_summary, scores), strict=True))
+    tries = np.concatenate([block.done.sum(axis=1, keepdims=True) for block in blocks])
+    played = np.flatnonzero(tries)
+    points = _points(blocks, space)[played]
     counts, means, squares = counts[played], means[played], squares[played]
     keys = points.view(f"V{points.itemsize * points.shape[1]}").ravel()
     _, first, group = np.unique(keys, return_index=True, return_inverse=True)
@@ -39,10 +43,12 @@ def leaders(blocks: Sequence[Games], space: Space, objective: Objective, most: i
     def total(values: Floats) -> Floats:
         return np.column_stack([np.bincount(group, column) for column in values.T])
 
-    games = total(counts)
-    pooled = total(counts * means) / games
+    finished, totals, games = total(counts), total(counts * means), total(tries[played])
+    pooled = totals / np.maximum(finished, 1)
     scatter = (squares + counts * (means - pooled[group]) ** 2).sum(axis=0)
-    variance = scatter / max(games.sum() - len(games), 1)
+    variance = scatter / max(finished.sum() - np.count_nonzero(finished), 1)
+    if (finished < games).any():
+        pooled = reduce(Penalty.seeing, scores, penalty).means(totals, finished, games)
     luck = math.sqrt(2 * math.log(len(games)))  # how many SDs the luckiest of these is ahead
     fitness = objective.fitness(pooled, margin=luck * np.sqrt(variance / games))
     best = played[first[np.argsort(-fitness, kind="stable")[:most]]]
@@ -54,6 +60,18 @@ def leaders(blocks: Sequence[Games], space: Space, objective: Objective, most: i
     ]
 
 
+def safest_first(settings: list[Values], blocks: Sequence[Games], space: Space) -> list[Values]:
+    """The settings in order of how often the games nearest to each have failed."""
+    points = _points(blocks, space)[-MOST_NEIGHBOURS:]
+    failed = np.concatenate([(block.done & ~block.finished).any(axis=1) for block in blocks])
+
+    def risk(setting: Values) -> int:
+        distances = ((points - space.point(setting)) ** 2).sum(axis=1)
+        return int(failed[-MOST_NEIGHBOURS:][np.argsort(distances)[:NEIGHBOURS]].sum())
+
+    return sorted(settings, key=risk)
+
+
 def in_turn(*rankings: list[Values]) -> list[Values]:
     """The first of each ranking, then the second of each, and so on, without repeats."""
     mixed = (each for tier in itertools.zip_longest(*rankings) for each in tier if each)
@@ -61,39 +79,41 @@ def in_turn(*rankings: list[Values]) -> list[Values]:
 
 
 def race(
-    settings: list[Values], budget: int, objective: Objective, contest: Contest
+    settings: list[Values], defaults: list[Values], budget: int, penalty: Penalty, contest: Contest
 ) -> Generator[None, None, list[Values]]:
-    """The winner, by successive halving within `budget` games. Ties go to the earlier setting."""
-    settings = settings[: min(FINALISTS, max(1, budget // GAMES_PER_FINALIST))]
-    totals = np.zeros((len(settings), len(objective.metrics)))
-    played = 0
+    """The best of `settings`, by successive halving within `budget` games.
+
+    The defaults run in it too, and ties go to the earlier setting.
+    """
+    settings = best = settings[: min(FINALISTS, max(1, budget // GAMES_PER_FINALIST))]
+    settings = settings + defaults * (budget >= 2 * GAMES_PER_FINALIST)
+    scores = np.empty((len(settings), 0, len(penalty.objective.metrics)))
     for rounds_left in range(math.ceil(math.log2(len(settings))), 0, -1):
         games = budget // rounds_left // len(settings)
-        scores = yield from contest(settings, games)
-        totals += scores.sum(axis=1)
-        played += scores.shape[1]
+        scores = np.concatenate([scores, (yield from contest(settings, games))], axis=1)
         budget -= games * len(settings)
-        order = np.argsort(-objective.fitness(totals / played), kind="stable")
+        order = np.argsort(-_fitnesses(scores, penalty)[:, 0], kind="stable")
+        best = [settings[index] for index in order if settings[index] not in defaults]
         kept = np.sort(order[: math.ceil(len(settings) / 2)])
-        settings, totals = [settings[index] for index in kept], totals[kept]
-    return settings
+        settings, scores = [settings[index] for index in kept], scores[kept]
+    return best[:1]
 
 
 def sift_front(
-    settings: list[Values], budget: int, objective: Objective, contest: Contest
+    settings: list[Values], defaults: list[Values], budget: int, penalty: Penalty, contest: Contest
 ) -> Generator[None, None, list[Values]]:
-    """The settings that stay undominated on fresh seeds; first, the one nearest the ideal."""
-    settings = settings[: min(FRONT_SIZE, max(1, budget))]
+    """The settings that nothing dominates on fresh seeds; first, the one nearest the ideal."""
+    settings = settings[: min(FRONT_SIZE, max(1, budget - len(defaults)))]
     if len(settings) == 1:
         return settings
-    scores = yield from contest(settings, budget // len(settings))
-    fitnesses = objective.fitnesses(scores.mean(axis=1))
+    field = settings + defaults
+    fitnesses = _fitnesses((yield from contest(field, budget // len(field))), penalty)
     distinct = np.sort(np.unique(fitnesses, axis=0, return_index=True)[1])
     kept = distinct[undominated(fitnesses[distinct])]
     spread = np.ptp(fitnesses[kept], axis=0)
     shortfall = (fitnesses[kept].max(axis=0) - fitnesses[kept]) / np.where(spread > 0, spread, 1.0)
     order = np.argsort((shortfall**2).sum(axis=1), kind="stable")
-    return [settings[index] for index in kept[order]]
+    return [settings[index] for index in kept[order] if index < len(settings)] or settings[:1]
 
 
 def undominated(fitnesses: Floats) -> Bools:
@@ -102,9 +122,18 @@ def undominated(fitnesses: Floats) -> Bools:
     return np.asarray(~((lead >= 0).all(axis=2) & (lead > 0).any(axis=2)).any(axis=0))
 
 
-def _summary(block: Games, objective: Objective) -> tuple[Floats, Floats, Floats]:
+def _fitnesses(scores: Floats, penalty: Penalty) -> Floats:
+    return penalty.objective.fitnesses(penalty.seeing(scores).filled(scores).mean(axis=1))
+
+
+def _points(blocks: Sequence[Games], space: Space) -> Floats:
+    names = space.names
+    return space.encode({n: np.concatenate([b.request.values[n] for b in blocks]) for n in names})
+
+
+def _summary(scores: Floats) -> tuple[Floats, Floats, Floats]:
     """Each row's finished games: their count (n, 1), mean and sum of squared deviations."""
-    scores, done = objective.stack(block.metrics), block.done[..., np.newaxis]
-    counts = done.sum(axis=1)
-    means = scores.sum(axis=1, where=done) / np.maximum(counts, 1)
-    return counts, means, ((scores - means[:, np.newaxis]) ** 2).sum(axis=1, where=done)
+    finished = np.isfinite(scores[..., :1])
+    counts = finished.sum(axis=1)
+    means = scores.sum(axis=1, where=finished) / np.maximum(counts, 1)
+    return counts, means, ((scores - means[:, np.newaxis]) ** 2).sum(axis=1, where=finished)

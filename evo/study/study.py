@@ -2,19 +2,32 @@
 
 import math
 from collections.abc import Callable, Generator
+from dataclasses import replace
+from functools import partial
 
 from evo.core.arrays import Floats, rows
+from evo.core.section import MAX_GAMES
 from evo.problem.seeds import Phase, Seeds
-from evo.problem.table import Games, Request, Table, columns_of
+from evo.problem.table import STARTED, Games, Request, Table, columns_of
 from evo.study.plan import FEWEST_TEST_GAMES, Plan
 from evo.study.schedule import Schedule, Steps, wait_for
 from evo.study.search import Search
-from evo.study.selection import FINALISTS, FRONT_SIZE, Values, in_turn, leaders, race, sift_front
-from evo.study.verdict import failure_counts, judge, require_an_answer
+from evo.study.selection import (
+    FINALISTS,
+    FRONT_SIZE,
+    GAMES_PER_FINALIST,
+    Values,
+    in_turn,
+    leaders,
+    race,
+    safest_first,
+    sift_front,
+)
+from evo.study.verdict import failure_counts, judge
 from evo.study.warm_start import WarmStart
 
-SEARCH_SHARE_OF_TIME = 0.8
-TEST_GAMES_PER_SEARCH_GAME = 1 / 8  # when time is up: with the race, this takes the other fifth
+TIME_SHARES = {"search": 0.8, "selection": 0.88, "test": 0.96}  # of a time limit, when each ends
+CLOSING_GAMES = 3  # their time is kept free: for the last game to end, and for the last check
 ENOUGH_OF_A_ROUND = 0.75  # with `asynchronous`, the share of its seeds that decides a race's round
 
 
@@ -23,7 +36,7 @@ class Study(Schedule):
 
     Args:
         table: the games so far. Whatever it holds stands, and is never played again.
-        defaults: the user's own setting, which is tested beside the answer.
+        defaults: the user's own setting. The search starts from it, and the answer must beat it.
         clock: the seconds that the run has taken, for a `time_limit`.
     """
 
@@ -41,7 +54,7 @@ class Study(Schedule):
         self._seeds = Seeds(config.seed, warm.games, config.test_seed)
         if table.searched > (plan.search_games(config.budget) or math.inf):
             table.drop_unstarted()  # the budget has been lowered
-        self._search = Search(plan, table, self._seeds, warm)
+        self._search = Search(plan, table, self._seeds, warm, self.defaults)
         super().__init__(table)
 
     def steps(self) -> Steps:
@@ -50,37 +63,40 @@ class Study(Schedule):
     def phases(self, budget: int | None) -> Steps:
         """Go on to the result for this budget. It can then be called again with a larger one."""
         plan, table = self.plan, self.table
-        limit, tested = plan.search_games(budget), 1 + len(self.defaults)
-        if planned := min(filter(None, [limit, plan.options.planned_games(plan.space)]), default=0):
-            left = max(planned - table.searched, 0)
-            closing = plan.race_games(budget, planned) + tested * plan.test_games
-            begun = 0 if left else sum(map(len, table.after_search()))
-            self.expected = len(table) + left + closing - begun
+        limit = plan.search_games(budget)
+        if left := plan.games(budget, table.searched, bool(self.defaults)):
+            is_searching = left > (plan.games(budget, MAX_GAMES, bool(self.defaults)) or 0)
+            begun = [] if is_searching or table.changed_at else table.after_search()
+            self.expected = len(table) + max(left - sum(map(len, begun)), 0)
 
-        ending = yield from self._search.run(limit, limit != budget, self._time_is_up)
-        if (yield from self._search.wait_for_the_rest(self._time_is_up)):
+        ending = yield from self._search.run(
+            limit, limit != budget, partial(self._time_is_up, "search")
+        )
+        if (yield from self._search.wait_for_the_rest(partial(self._time_is_up, "search"))):
             ending = "time_limit"
         searched = table.searched
 
-        race_games, test_games = plan.race_games(budget, searched), plan.test_games
-        fewest = min(test_games, FEWEST_TEST_GAMES)
+        race_games = plan.race_games(budget, searched)
         if ending == "budget" and limit:
             race_games += max(limit - searched, 0)
-        elif ending == "time_limit":  # by the games and not the clock, so a resume finds the same
-            race_games = min(race_games, plan.race_games(None, searched))
-            hurried = max(2, int(searched * TEST_GAMES_PER_SEARCH_GAME / tested))
-            test_games, fewest = min(test_games, hurried), 2
+        if plan.config.time_limit and not self._stored("selection"):
+            pace = searched / max(self._clock(), 1e-9)
+            race_games = int(min(race_games, max(self._seconds_left("test"), 0) * pace / 3))
         answers = yield from self._choose(race_games)
 
-        each = max(test_games // len(answers), fewest)  # the points of a front share the games
-        test = self.test = self._provide("test", 0, answers + self.defaults, each)
+        share = plan.test_games // max(len(answers), 1)  # the points of a front share the games
+        wanted = max(share, min(plan.test_games, FEWEST_TEST_GAMES))
+        test = self._provide("test", 0, answers + self.defaults, wanted)
         self.expected = len(table)
+        test = self.test = yield from self._within_time(test, fewest=2)
         yield from wait_for(table.open)
-        require_an_answer(test)
-        rounds = {block.request.batch: block for block in self._stored("selection")}.values()
+        if (each := test.request.seeds.shape[1]) < wanted:
+            ending = "time_limit"
+
+        rounds = list({b.request.batch: b for b in self._stored("selection")}.values())
         games = {"search": searched, "selection": sum(map(len, rounds))}
         games |= {"test": len(answers) * each} | ({"defaults": each} if self.defaults else {})
-        result = judge(test, plan.objective, with_defaults=bool(self.defaults)) | {"games": games}
+        result = judge(test, table.search, rounds, plan, bool(self.defaults)) | {"games": games}
         result |= {"failures": failure_counts([*table.search, *rounds, test]), "ended_by": ending}
         return result | self._warm.summary()
 
@@ -90,39 +106,71 @@ class Study(Schedule):
         limit = self.plan.search_games(self.plan.config.budget) or math.inf
         return not self._search.was_taken_over and self._search.games <= limit
 
-    def _time_is_up(self) -> bool:
-        return self._clock() >= (self.plan.config.time_limit or math.inf) * SEARCH_SHARE_OF_TIME
+    def _seconds_left(self, phase: Phase) -> float:
+        limit = (self.plan.config.time_limit or math.inf) * TIME_SHARES[phase]
+        return limit - CLOSING_GAMES * self.game_seconds - self._clock()
+
+    def _time_is_up(self, phase: Phase) -> bool:
+        return self._seconds_left(phase) <= 0
+
+    def _within_time(
+        self, block: Games, fewest: int, enough: float = 1.0
+    ) -> Generator[None, None, Games]:
+        """Wait until all its settings have played `enough` of a block's seeds.
+
+        If the time runs out first, give a block of the seeds that they have all played.
+        """
+        while block.done.all(axis=0).mean() < enough or self.table.waiting:
+            if self._time_is_up(block.request.phase):
+                self.is_paused = True
+                while (block.status == STARTED).any():
+                    yield
+                self.is_paused = False
+                if (played := block.done.all(axis=0)).sum() >= fewest:
+                    seeds = block.request.seeds[:, played]
+                    return self.table.provide(replace(block.request, seeds=seeds))
+            yield
+        return block
 
     def _choose(self, budget: int) -> Generator[None, None, list[Values]]:
-        """The winner of a race of `budget` games; or all points of a front."""
+        """The winner of a race of `budget` games, or all points of a front; never the defaults."""
         plan, number, seeds_used = self.plan, 0, 0
         is_front = plan.tuner.finds_front
         tests = [block for block in self.table.after_search() if block.request.phase == "test"]
-        if tests and not is_front:
-            return tests[0].request.settings()[:1]  # a test that has begun keeps its answer
+        if tests and not is_front:  # a test that has begun keeps its answer
+            return self._new(tests[0].request.settings()[:1])
 
         def contest(settings: list[Values], games: int) -> Generator[None, None, Floats]:
             nonlocal number, seeds_used
             block = self._provide("selection", number, settings, games, seeds_used)
             number, seeds_used = number + 1, seeds_used + games
             enough = ENOUGH_OF_A_ROUND if plan.config.asynchronous and not is_front else 1
-            while (played := block.done.all(axis=0)).mean() < enough or self.table.waiting:
-                yield
-            return plan.objective.stack(block.metrics)[:, played]
+            block = yield from self._within_time(block, 1, enough)
+            return block.stack(plan.objective.metrics)[:, block.done.all(axis=0)]
 
+        if not (finalists := self._finalists(has_race=budget >= 2 * GAMES_PER_FINALIST)):
+            return []
         choose = sift_front if is_front else race
-        return (yield from choose(self._finalists(), budget, plan.objective, contest))
+        return (yield from choose(finalists, self.defaults, budget, plan.penalty, contest))
 
-    def _finalists(self) -> list[Values]:
+    def _finalists(self, has_race: bool) -> list[Values]:
         if begun := self._stored("selection"):
-            return begun[0].request.settings()
-        plan, tuner = self.plan, self.plan.tuner
-        recommended, pooled = rows(plan.space.decode(self._search.recommend())), []
-        if not recommended or (tuner.pooled_finalists and not tuner.finds_front):
-            most = FRONT_SIZE if tuner.finds_front else FINALISTS
-            blocks = [*self._warm.blocks, *self.table.search]
-            pooled = leaders(blocks, plan.space, plan.objective, most)
-        return in_turn(recommended, pooled)
+            return self._new(begun[0].request.settings())
+        plan, tuner, blocks = self.plan, self.plan.tuner, [*self._warm.blocks, *self.table.search]
+        recommended = self._new(rows(plan.space.decode(self._search.recommend())))
+        most = FRONT_SIZE if tuner.finds_front else FINALISTS
+        if any(block.failed for block in blocks) and not tuner.finds_front:
+            mixed = self._new(
+                in_turn(recommended, leaders(blocks, plan.space, plan.penalty, most**2))
+            )
+            safest = safest_first(mixed, blocks, plan.space)
+            return in_turn(mixed, safest) if has_race else safest
+        if recommended and (tuner.finds_front or not tuner.pooled_finalists):
+            return in_turn(recommended)
+        return in_turn(recommended, self._new(leaders(blocks, plan.space, plan.penalty, most + 1)))
+
+    def _new(self, settings: list[Values]) -> list[Values]:
+        return [setting for setting in settings if setting not in self.defaults]
 
     def _stored(self, phase: Phase) -> list[Games]:
         blocks = self.table.after_search()

@@ -1,39 +1,13 @@
 """A result in words, for the terminal, notebooks and the report."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
 from evo.storage import Run
+from evo.study.conclusion import compared, conclusion
+from evo.study.text import aligned, interval, number, percent, value_text, values_text
 
-
-def number(value: float, precision: float = 0.0) -> str:
-    """`value` down to the second digit of `precision`; without one, to four digits."""
-    if not 1e-5 <= (precision or abs(value) or 1) < 1e12:
-        digits = math.log10(max(abs(value), precision) / precision) + 1 if precision else 3
-        return f"{value:.{int(digits)}e}"
-    place = math.log10(precision) - 1 if precision else math.log10(abs(value) or 1000) - 3
-    return f"{value:z,.{max(-math.floor(place), 0)}f}"
-
-
-def interval(estimate: Mapping[str, Any]) -> str:
-    """A mean with its interval: `82.1 (80.6 to 83.6)`."""
-    if estimate["low"] is None:
-        return f"{estimate['mean']:.10g}"
-    reach = (estimate["high"] - estimate["low"]) / 2
-    reach = reach if reach > 1e-9 * abs(estimate["mean"]) else 0.0  # less is rounding error
-    mean, low, high = (number(estimate[key], reach) for key in ("mean", "low", "high"))
-    return f"{mean} ({low} to {high})"
-
-
-def value_text(value: Any) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
-
-
-def values_text(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={value_text(value)}" for name, value in values.items())
+Table = list[list[str]]
 
 
 def games_text(result: Mapping[str, Any]) -> str:
@@ -41,31 +15,23 @@ def games_text(result: Mapping[str, Any]) -> str:
 
 
 def findings(run: Run) -> list[str]:
-    """Sentences on the defaults, the targets and the failures of a finished run or evaluation."""
+    """Sentences on how a finished run, evaluation or comparison went."""
     result, sentences = run.finished_result(), []
-    for name, target in result.get("targets", {}).items():
-        start = f"The target {name} = {target['target']:g}"
-        tested = interval(result["metrics"][name])
-        missed = f"{start} was not reached. The nearest found is {tested}."
-        sentences.append(f"{start} was reached." if target["reached"] else missed)
-    if "gain" in (defaults := result.get("defaults", {})):
-        goal = run.objective.goals[0]
-        gain = f"{interval(defaults['gain'])} in {'' if goal.sign > 0 else 'lower '}{goal.label}"
-        wordings = {
-            "gain": f"Gain over the defaults: {gain}.",
-            "loss": f"No gain: the defaults are better, so keep them. The gain is {gain}.",
-            "no gain shown": f"No gain over the defaults was shown: the gain is {gain}.",
-        }
-        sentences.append(wordings[defaults["verdict"]])
     failures = result.get("failures", {})
     if failures.get("scored"):
-        scores = values_text(run.config.failures.scores(run.objective.metrics))
-        sentences.append(f"{failures['scored']:,} games failed, and were given {scores}.")
+        sentences.append(f"{failures['scored']:,} games failed.")
         sentences += [f"The commonest cause: {why}" for why in failures.get("reasons", [])][:1]
     if failures.get("retried"):
         sentences.append(f"{failures['retried']:,} games were played again after failing.")
     if result.get("ended_by") == "time_limit":
-        sentences.append("The time limit ended the search.")
+        sentences.append("The time limit ended this run.")
+    if result.get("repeatable") is False:
+        sentences.append(
+            "This run cannot be repeated: the same values and seed gave another score. The game "
+            "ignores its seed, or keeps something from one game to the next."
+        )
+    if run.info.get("changed_at"):
+        sentences.append("The game was changed during this work. It was tested as it is now.")
     if warm := result.get("warm_start"):
         sentences += [f"The search was told {warm['games']:,} earlier games."] * bool(warm["games"])
         if warm["starts"]:
@@ -78,21 +44,52 @@ def findings(run: Run) -> list[str]:
     return sentences
 
 
+def values_table(result: Mapping[str, Any]) -> Table:
+    """A header, and a row for each parameter with its old and its new value."""
+    columns = compared(result)
+    settings = [setting["values"] for setting in columns.values()]
+    names = dict.fromkeys(name for values in settings for name in values)
+    rows = [[name, *(value_text(values.get(name, "")) for values in settings)] for name in names]
+    return [["Parameter", *columns], *rows]
+
+
+def metrics_table(result: Mapping[str, Any]) -> Table:
+    """A header, and a row for each metric with the tested means of the old and the new values."""
+    columns, games = compared(result), games_each(result)
+    tested = [setting["metrics"] for setting in columns.values()]
+    rows = [
+        [name, *(estimate_text(each[name], games) if name in each else "" for each in tested)]
+        for name in dict.fromkeys(name for metrics in tested for name in metrics)
+    ]
+    if "failure_rate" in result:
+        rows.append(["failed games", *(percent(each["failure_rate"]) for each in columns.values())])
+    return [["Metric", *columns], *rows]
+
+
+def games_each(result: Mapping[str, Any]) -> int:
+    """How many test games each setting played."""
+    games = result["games"]
+    return int(games.get("defaults") or games["test"] // len(result.get("front", "1")))
+
+
+def estimate_text(estimate: Mapping[str, Any], games: int) -> str:
+    """A mean with its interval and SD, and its own count if it is not of all the `games`."""
+    words = [interval(estimate), estimate["sd"] and f"SD {number(estimate['sd'])}"]
+    words += [estimate["games"] != games and f"from {estimate['games']:,} games"]
+    return ", ".join(filter(None, [*words, estimate.get("unsure") and "unsure"]))
+
+
 def run_text(run: Run) -> str:
     """The closing summary of a finished run."""
     result = run.finished_result()
-    tested = result["metrics"][run.objective.metrics[0]]["games"]
-    lines = [f"Best: {values_text(result['best'])}", ""]
-    lines.append(f"Tested on {tested:,} fresh games; mean (95% interval):")
-    lines += metric_lines(result["metrics"])
+    lines = [conclusion(result, run.objective), "", *aligned(values_table(result)), ""]
+    lines.append(f"Tested on {games_each(result):,} fresh games; mean (95% interval):")
+    lines += aligned(metrics_table(result))
     if "front" in result:
-        lines += ["", "Of this front, that point looked the most balanced before the test:"]
+        lines += ["", "The front, beginning with the most balanced setting:"]
         for point in result["front"]:
             means = (f"{name} {interval(point['metrics'][name])}" for name in run.objective.metrics)
             lines.append(f"  {'; '.join(means)}: {values_text(point['values'])}")
-    if "defaults" in result:
-        lines += ["", f"The defaults ({values_text(result['defaults']['values'])}), same seeds:"]
-        lines += metric_lines({n: result["defaults"]["metrics"][n] for n in run.objective.metrics})
     lines += ["", *findings(run), f"Games: {games_text(result)}."]
     return "\n".join([*lines, *effort_lines(run)])
 
@@ -119,17 +116,11 @@ def settings_lines(settings: Mapping[str, Any]) -> list[str]:
         counted = "1 game" if games == 1 else f"{games:,} games; mean (95% interval)"
         if "failed" in setting:
             heading += f", {setting['failed']:,} FAILED"
-        lines += [f"{heading}, {counted}:", *metric_lines(setting["metrics"]), ""]
+        if "failure_rate" in setting:
+            heading += f", which is {percent(setting['failure_rate'])}"
+        rows = [[f"  {n}", estimate_text(each, games)] for n, each in setting["metrics"].items()]
+        lines += [f"{heading}, {counted}:", *aligned(rows), ""]
     return lines
-
-
-def metric_lines(metrics: Mapping[str, Any]) -> list[str]:
-    width = max(map(len, metrics))
-    return [
-        f"  {name:<{width}}  {interval(each)}"
-        + (f", SD {number(each['sd'])}" if each["sd"] else "")
-        for name, each in metrics.items()
-    ]
 
 
 def effort_lines(run: Run) -> list[str]:

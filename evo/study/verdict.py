@@ -1,33 +1,29 @@
 """What the test games show: the parts of `result.json` that judge the answer."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from evo.core.arrays import Floats
 from evo.core.errors import RunError
-from evo.problem.objective import Objective
+from evo.problem.objective import Goal
 from evo.problem.table import Games
-from evo.stats.intervals import Estimate, estimates, paired_difference
+from evo.stats.intervals import TAIL, Estimate, paired_difference
+from evo.study.effect import effect_p
+from evo.study.plan import Plan
+from evo.study.tested import Tested
 
-TARGET_TOLERANCE = 0.05
+FALSE_EFFECTS = 0.04  # the most that an effect is shown where there is none
+POWER = 1.43  # half-widths of an interval: a true difference this large is shown four times in five
+
+ADVISED = ("gain", "fewer failures")
+"""The verdicts with which the search's answer replaces the defaults."""
 
 
 class NoAnswer(RunError):
     """The run came to its end with nothing to report, and resuming it would not help."""
-
-
-def require_an_answer(test: Games) -> None:
-    """An answer that failed every test game has only the score for failures to show."""
-    games = test.request.seeds.shape[1]
-    if all(game in test.failed for game in range(games)):
-        raise NoAnswer(
-            f"there is no answer, for the best setting failed every test game: "
-            f"{test.failed[0]}\nFailed games keep their score in the log, so mend the "
-            "game or worsen failures.score, and start a new run."
-        )
 
 
 def failure_counts(blocks: Sequence[Games]) -> dict[str, Any]:
@@ -37,49 +33,116 @@ def failure_counts(blocks: Sequence[Games]) -> dict[str, Any]:
     return {"scored": reasons.total(), "retried": retried, "reasons": dict(reasons.most_common(5))}
 
 
-def judge(test: Games, objective: Objective, with_defaults: bool) -> dict[str, Any]:
-    """Row 0 of the test is the answer. Any more are the rest of a front, and last the defaults."""
+def judge(
+    test: Games, search: Sequence[Games], race: Sequence[Games], plan: Plan, with_defaults: bool
+) -> dict[str, Any]:
+    """The test's rows are the search's answer, the rest of a front, and last the defaults."""
+    objective, goals = plan.objective, plan.objective.goals
+    tested = Tested([test], [*search, *race], objective)
+    with_failures = any(block.failed for block in [*search, *race, test])
     settings: list[dict[str, Any]] = [
-        {"values": values, "metrics": estimates(test.scores(row, objective.metrics))}
+        {"values": values, "metrics": tested.estimates(row)}
+        | ({"failure_rate": tested.failure_rate(row)} if with_failures else {})
         for row, values in enumerate(test.request.settings())
     ]
-    verdict = {"best": settings[0]["values"], "metrics": settings[0]["metrics"]}
-    if with_defaults:
-        verdict["defaults"] = settings.pop()
-    if len(objective.goals) > 1:
-        return verdict | {"front": settings}
-    if with_defaults:
-        games = objective.stack(test.metrics)
-        verdict["defaults"] |= _gain(objective, games[0], games[-1])
-    if targets := objective.goals[0].target:
-        verdict["targets"] = {
-            name: {"target": target, "reached": _reached(verdict["metrics"][name], target)}
-            for name, target in targets.items()
-        }
-    return verdict
+    rows = [row for row in range(len(settings) - with_defaults) if tested.finished[row].sum() > 1]
+    answer = rows[0] if rows else 0
+    more: dict[str, Any] = {}
 
-
-def _gain(objective: Objective, answer: Floats, defaults: Floats) -> dict[str, Any]:
-    """By how much the answer is the better one, from games (games, metrics) on the same seeds."""
-    goal = objective.goals[0]
-    if goal.target:
-        gain = paired_difference(
-            pseudo_values(objective, answer), pseudo_values(objective, defaults)
+    # The defaults' own comparison takes its share of the chance of a false effect.
+    level = (FALSE_EFFECTS - TAIL * with_defaults) / (1 + with_defaults) / len(objective.metrics)
+    is_shown = any(
+        effect_p(search, tested.games(name, answer), plan.space, name) < level
+        for name in objective.metrics
+    )
+    best = settings[answer]
+    if with_defaults:
+        more["defaults"] = dict(settings[-1])
+    if with_defaults and len(settings) > 1:
+        more["defaults"] |= _comparison(tested, answer, plan, level)
+        is_shown |= more["defaults"]["verdict"] in ("gain", "loss")
+        if more["defaults"]["verdict"] not in ADVISED:
+            more["challenger"], best, answer = best, settings[-1], -1
+    if tested.finished[answer].sum() < 2:
+        raise NoAnswer(
+            "there is no answer, for the best setting failed every test game, or all but one: "
+            f"{test.failed[min(test.failed)]}\nFix the game, and start a new run."
         )
+    if len(goals) > 1:
+        more["front"] = [settings[row] for row in rows]
+    elif goals[0].target:
+        more["targets"] = target_verdicts(goals[0], best["metrics"])
+    if all(tested.is_constant(name) for name in objective.metrics):
+        more["constant"] = True
+    best = {"best" if key == "values" else key: value for key, value in best.items()}
+    return best | {"effect_shown": is_shown} | more
+
+
+def _comparison(tested: Tested, answer: int, plan: Plan, level: float) -> dict[str, Any]:
+    """The answer's `gain` over the defaults, and the `verdict`. A loss must be shown at `level`."""
+    finished = tested.finished
+    failures = paired_difference(1.0 - finished[answer], 1.0 - finished[-1])
+    gains = [_gain(tested, answer, goal) for goal in plan.objective.goals]
+    if None in gains:
+        fails_less = finished[answer].sum() > finished[-1].sum()
+        return {"verdict": "fewer failures" if fails_less else "more failures"}
+    differ = [tested.difference(name, answer, -1) for name in plan.objective.metrics]
+    # With several goals, each has a chance of a false gain, and a loss in one outweighs none.
+    are_alike = len(gains) > 1 and all(d["p"] >= 2 * TAIL / len(gains) for d in differ if d)
+    if failures["low"] > 0 and not _is_worth_its_failures(tested, answer, plan):
+        verdict = "more failures"
+    elif any(gain["low"] > 0 for gain in gains if gain) and not are_alike:
+        verdict = "gain"
+    elif any(gain["high"] < 0 for gain in gains if gain):
+        is_sure = any(d["p"] < 2 * level for d in differ if d)
+        verdict = "loss" if is_sure else "no gain shown"
     else:
-        higher, lower = (answer, defaults) if goal.sign > 0 else (defaults, answer)
-        gain = paired_difference(higher[:, 0], lower[:, 0])
-    verdict = "gain" if gain["low"] > 0 else "loss" if gain["high"] < 0 else "no gain shown"
-    return {"gain": gain, "verdict": verdict}
+        verdict = "fewer failures" if failures["high"] < 0 else "no gain shown"
+    return ({"gain": gains[0]} if len(gains) == 1 else {}) | {"verdict": verdict}
 
 
-def pseudo_values(objective: Objective, games: Floats) -> Floats:
-    """Jackknife pseudo-values: their mean is the fitness, and their spread gives its error."""
-    left_out = objective.fitness((games.sum(axis=0) - games) / (len(games) - 1))
-    return objective.fitness(games.mean(axis=0)) + (len(games) - 1) * (np.mean(left_out) - left_out)
+def _gain(tested: Tested, answer: int, goal: Goal) -> Mapping[str, Any] | None:
+    """By how much the answer is the better one; None if too few games of both were finished."""
+    first, second = (answer, -1) if goal.sign > 0 else (-1, answer)
+    paired = tested.difference(goal.metrics[0], first, second)
+    if not (paired and goal.target):
+        return paired
+    # A distance has a corner at the target, where a paired interval would be too sure.
+    ours, theirs = (goal.fitness_interval(tested.estimates(row)) for row in (answer, -1))
+    return {"mean": ours[0] - theirs[0], "low": ours[1] - theirs[2], "high": ours[2] - theirs[1]}
 
 
-def _reached(tested: Estimate, target: float) -> bool:
-    low, high = tested["low"], tested["high"]
-    inside = low is not None and high is not None and low <= target <= high
-    return inside or abs(tested["mean"] - target) <= TARGET_TOLERANCE * abs(target)
+def _is_worth_its_failures(tested: Tested, answer: int, plan: Plan) -> bool:
+    """Whether the user has put a price on failures, and the answer gains even after paying it."""
+    goal, name = plan.objective.goals[0], plan.objective.metrics[0]
+    if plan.config.failures.score is None or len(plan.objective.goals) > 1 or goal.target:
+        return False
+    games = tested.scores[name][[answer, -1]]
+    price = goal.sign * plan.config.failures.scores([name])[name]
+    paid = np.nan_to_num(goal.sign * games, nan=min(price, np.nanmin(goal.sign * games)))
+    return paired_difference(paid[0], paid[1])["low"] > 0
+
+
+def target_verdicts(goal: Goal, metrics: Mapping[str, Estimate]) -> dict[str, Any]:
+    """For each target: its `band`, and whether the tested interval lies inside or outside it."""
+    verdicts = {}
+    for name, (least, most) in goal.bands.items():
+        tested = metrics[name]
+        mean, low, high = tested["mean"], tested["low"], tested["high"]
+        assert low is not None
+        assert high is not None
+        is_met, is_missed = least <= low and high <= most, high < least or most < low
+        verdict = "met" if is_met else "missed" if is_missed else "undecided"
+        verdicts[name] = {"target": goal.aims[name], "band": [least, most], "verdict": verdict}
+        verdicts[name]["reached"] = is_met
+        if verdict == "undecided" and least < most:
+            # No number of games settles a mean on the very edge, so allow it some room.
+            room = max(min(abs(mean - least), abs(mean - most)), (most - least) / 8)
+            verdicts[name]["games_needed"] = games_to_show(room, (high - low) / 2, tested["games"])
+    return verdicts
+
+
+def games_to_show(size: float, reach: float, games: int) -> int:
+    """How many games show a difference of `size`, if an interval has this `reach` after `games`."""
+    needed = games * max((POWER * reach / size) ** 2, 2)
+    return int(round(needed, 1 - math.floor(math.log10(needed))))

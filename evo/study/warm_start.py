@@ -17,6 +17,7 @@ from evo.storage import Run
 from evo.storage.files import read_json
 from evo.storage.lines import block_from, fields_of, line
 from evo.storage.log import Log
+from evo.study.penalty import Penalty
 from evo.study.selection import Values, leaders
 
 FILE = "warm_start.json"
@@ -68,7 +69,7 @@ def gather(config: Config, defaults: Mapping[str, Any], changed: Check | None = 
     the game's own `defaults`.
     """
     space, objective = Space(config.parameters), Objective(config.objective)
-    games = 0
+    penalty, games = Penalty(objective, config.failures.scores(objective.metrics)), 0
     starts: list[Values] = []
     known: dict[bytes, Games] = {}  # by content, as one folder may have started from another
     for index, name in enumerate(config.warm_start):
@@ -91,17 +92,16 @@ def gather(config: Config, defaults: Mapping[str, Any], changed: Check | None = 
         if _is_same_problem(run.config, config, given) and not (changed and changed(run, blocks)):
             known |= {line(fields_of(block)): block for block in blocks}
         else:
-            starts += leaders(blocks, space, objective, MOST_STARTS // len(config.warm_start) + 1)
+            starts += leaders(blocks, space, penalty, MOST_STARTS // len(config.warm_start) + 1)
     return WarmStart(games, list(known.values()), starts)
 
 
 def _is_same_problem(old: Config, new: Config, given: Mapping[str, Any]) -> bool:
     """Whether the old games were given all that the new ones get, and nothing else."""
-    return (
-        old.parameters.keys() <= new.parameters.keys() <= {*old.parameters, *given}
-        and new.fixed == {n: v for n, v in old.fixed.items() if n not in new.parameters}
-        and old.failures.score in (None, new.failures.score)
-    )
+    return old.parameters.keys() <= new.parameters.keys() <= {
+        *old.parameters,
+        *given,
+    } and new.fixed == {n: v for n, v in old.fixed.items() if n not in new.parameters}
 
 
 def _converted(block: Games, space: Space, objective: Objective, given: Values) -> Games | None:
@@ -122,8 +122,9 @@ def _converted(block: Games, space: Space, objective: Objective, given: Values) 
             fits[:, axis] = parameter.takes(column)
             points[fits[:, axis], axis] = parameter.encode(column[fits[:, axis]])
     rows = np.flatnonzero((fits | ~space.active(points)).all(axis=1))
-    metrics = {name: block.metrics[name][rows] for name in objective.metrics}
-    usable = np.isfinite(objective.stack(metrics)).all(axis=-1)
+    metrics = {name: block.measured(name)[rows] for name in objective.metrics}
+    failed = (block.done & ~block.finished)[rows]
+    usable = np.isfinite(objective.stack(metrics)).all(axis=-1) | failed
     if not usable.any():
         return None
     values = space.decode(points[rows])
@@ -131,5 +132,6 @@ def _converted(block: Games, space: Space, objective: Objective, given: Values) 
         if values[name].dtype == old[name].dtype == float:  # decoding may change the last digit
             values[name] = old[name][rows]
     converted = Games(Request("search", 0, values, request.seeds[rows]), metrics=metrics)
+    converted.failed = dict.fromkeys(np.flatnonzero(failed).tolist(), "failed in an earlier run")
     converted.status[:] = np.where(usable, DONE, WAITING).ravel()
     return converted

@@ -63,6 +63,7 @@ class Problem:
         known: games that the tuner did not ask for. They come from a warm start, or from this
             run's log if the tuner takes over from another. Usually there are none.
         starts: (n, dimensions) the most promising points of earlier searches, the best first.
+            If there are none, it holds the user's defaults, where they are given.
         batches: how many batches this run's search played before this tuner took over.
         parallel: how many games can be played at a time.
         find: gives the function or class that an option names, such as `operators.py:configure`.
@@ -105,12 +106,14 @@ class Tuner(Generic[OptionsT]):
         selection_share: the part of the budget that is kept for the finalists' race.
         pooled_finalists: whether the points with the best pooled games join that race.
         finds_front: whether the tuner takes several goals.
+        starts_from_defaults: whether `problem.starts` may hold the user's defaults.
     """
 
     options_type: ClassVar[type[Options]] = Options
     selection_share: ClassVar[float] = 0.1
     pooled_finalists: ClassVar[bool] = True
     finds_front: ClassVar[bool] = False
+    starts_from_defaults: ClassVar[bool] = True
 
     def __init__(self, problem: Problem, options: OptionsT) -> None:
         self.problem = problem

@@ -35,8 +35,10 @@ class CMAES(PopulationTuner[CMAOptions]):
     def search(self) -> Search:
         finished: list[Individual] = []
         strategy = self._start(self.problem.starts[: self.options.population])
-        for _ in self.generations():
+        for generation in self.generations():
             samples = np.array(strategy.generate(list))
+            if generation == 0 and len(self.problem.starts):
+                samples[0] = strategy.centroid
             played = yield from self.evaluate(reflect(samples))
             fitnesses = [one.fitness.values for one in played]
             with np.errstate(invalid="ignore", divide="ignore"):
@@ -50,12 +52,10 @@ class CMAES(PopulationTuner[CMAOptions]):
     def _start(self, starts: Floats) -> cma.Strategy:
         """A distribution on the best of `starts` and as wide as they lie, or else anywhere."""
         sigma = self.options.sigma
-        if len(starts):
-            centroid = starts[0]
+        centroid = starts[0] if len(starts) else self.rng.random(self.space.dimensions)
+        if len(starts) > 1:
             spread = np.sqrt(np.mean((starts - centroid) ** 2))
             sigma = min(sigma, max(spread, RESUMED_SIGMA if self.problem.batches else WARM_SIGMA))
-        else:
-            centroid = self.rng.random(self.space.dimensions)
         return cma.Strategy(centroid, sigma, lambda_=self.options.population)
 
     def _is_spent(self, strategy: cma.Strategy, points: Floats) -> bool:

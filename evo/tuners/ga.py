@@ -51,6 +51,7 @@ class GAOptions(PopulationOptions):
 
 class GeneticAlgorithm(PopulationTuner[GAOptions]):
     options_type = GAOptions
+    starts_from_defaults = False  # the paper's first generation is random
 
     def search(self) -> Search:
         options = self.options

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from PIL import Image, ImageDraw
 
-from evo.study.summary import values_text
+from evo.study.text import values_text
 from evo.viewer.stage import Stage
 from evo.viewer.text import LINE, text_image
 

@@ -18,7 +18,7 @@ from evo.jobs.evaluation import check_game_seed, one_setting, play_one_game
 from evo.problem.seeds import Seeds
 from evo.storage import Run
 from evo.storage.files import write_whole
-from evo.study.summary import values_text
+from evo.study.text import values_text
 from evo.study.warm_start import WarmStart
 from evo.viewer.gif_export import Clip, encode_gif
 from evo.viewer.sources import Origin, choose

@@ -16,7 +16,7 @@ from evo.core.errors import InputError, suggest
 from evo.jobs.evaluation import one_setting
 from evo.storage import Run
 from evo.storage.run import CONFIG
-from evo.study.summary import values_text
+from evo.study.text import values_text
 from evo.viewer.stage import SEE_DOCS, Setting
 
 Values = Mapping[str, Any]
@@ -108,6 +108,8 @@ def _settings_in(config: Config, run: Run | None) -> tuple[dict[str, Values], li
     if "best" in result:
         front = enumerate(result.get("front", []), 1)
         answers = {"best": result["best"], **{f"front-{n}": point["values"] for n, point in front}}
+        if "challenger" in result:
+            answers["challenger"] = result["challenger"]["values"]
         return known | answers, ["best"]
     if "tuners" in result:
         answers = {label: tuner["runs"][0]["best"] for label, tuner in result["tuners"].items()}

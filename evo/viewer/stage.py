@@ -15,7 +15,7 @@ from PIL import Image, ImageOps
 from evo.adapters.functions import numbers_in
 from evo.adapters.game import Game
 from evo.core.errors import InputError
-from evo.study.summary import values_text
+from evo.study.text import values_text
 
 DEFAULT_RATE = 20
 MOST_STEPS = 50_000_000

@@ -27,6 +27,20 @@ def check(params: Mapping[str, Any]) -> None:
     layout_for(params).check_room(enemies)
 
 
+def explain(params: Mapping[str, Any]) -> str | None:
+    """Why every game with these values is lost, if the map is the cause."""
+    dungeon, health = survey(layout_for(params)), VALUES.table(params)["hero_health"][0]
+    cell, steps = dungeon.start, 0
+    while cell != dungeon.treasure:
+        cell, steps = cell + dungeon.offsets[dungeon.onward[cell]], steps + 1
+    if steps < health:
+        return None
+    return (
+        f"The route to the treasure has {steps:,} steps, which cost 1 health each, and "
+        f"hero_health is {health:,}. Raise hero_health above {steps:,}."
+    )
+
+
 def play(params: Mapping[str, Any], seed: int) -> dict[str, int]:
     """One game's metrics. Values that `params` leaves out take their defaults."""
     return {name: int(column[0]) for name, column in play_batch(params, [seed]).items()}

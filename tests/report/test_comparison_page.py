@@ -1,5 +1,5 @@
 import evo
-from evo.study.summary import interval
+from evo.study.text import interval
 
 
 def test_a_comparison_has_its_table_curves_and_gaps(project, report):

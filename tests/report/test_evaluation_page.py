@@ -1,7 +1,7 @@
 import pytest
 
 import evo
-from evo.study.summary import interval
+from evo.study.text import interval
 
 
 @pytest.fixture

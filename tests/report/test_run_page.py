@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 import evo
-from evo.study.summary import interval, values_text
+from evo.study.text import interval, values_text
 
 X = {"x": {"type": "float", "low": 0, "high": 1}}
 GA = {"name": "ga", "population": 10, "games": 2, "elitism": 1}

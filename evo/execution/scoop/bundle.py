@@ -5,7 +5,6 @@ import os
 import pickle
 import re
 import shutil
-import site
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,8 @@ import numpy as np
 
 from evo import __version__
 from evo.adapters.digests import digest
-from evo.adapters.finding import BUILT_IN_FOLDER, find_game
+from evo.adapters.finding import find_game
+from evo.adapters.helpers import import_folders, is_users
 from evo.adapters.programs import placeholders
 from evo.adapters.revision import installed_revision
 from evo.adapters.spec import Command, GameSpec, Portable
@@ -62,7 +62,7 @@ class Bundle:
 
     @classmethod
     def of(cls, game: "Game", spec: GameSpec) -> "Bundle":
-        folder, imports = game.config.folder, _import_folders()
+        folder, imports = game.config.folder, import_folders()
         files = {name: game.revision[name] for name in game.files}
         if isinstance(game.source, Portable):
             files |= {os.path.relpath(f, folder): digest([f]) for f in _users_modules(imports)}
@@ -203,27 +203,12 @@ class _Unpickler(pickle.Unpickler):
         return self.restore(None if isinstance(mark, int) else os.fsdecode(mark))
 
 
-def _is_pythons(path: Path) -> bool:
-    library = Path(os.__file__).parent
-    folders = [str(library), *site.getsitepackages(), site.getusersitepackages()]
-    return path.suffix == ".zip" or any(map(path.is_relative_to, folders))
-
-
-def _import_folders() -> list[str]:
-    folders = (Path(entry).resolve() for entry in sys.path)
-    return [str(folder) for folder in folders if not _is_pythons(folder)]
-
-
 def _users_modules(imports: list[str]) -> list[Path]:
     """The files of the loaded modules that a function may refer to, and a host may lack."""
-    ours = (BUILT_IN_FOLDER.resolve(), Path(__file__).resolve().parents[2])
     named = {name: getattr(m, "__dict__", {}).get("__file__") for name, m in sys.modules.items()}
     files = (Path(file) for name, file in named.items() if file and name != "__main__")
     return [
         file
-        for file in (file.resolve() for file in files if not _is_pythons(file))
-        if file.suffix == ".py"
-        and file.is_file()
-        and any(map(file.is_relative_to, imports))
-        and not any(map(file.is_relative_to, ours))
+        for file in map(Path.resolve, files)
+        if file.suffix == ".py" and is_users(file) and any(map(file.is_relative_to, imports))
     ]

@@ -144,7 +144,7 @@ class Targets(Scale):
 
     def __init__(self, rows: Rows, objective: Objective, units: Floats) -> None:
         self._objective = objective
-        self._goals = np.array(list((objective.goals[0].target or {}).values()))
+        self._goals = np.array(list(objective.goals[0].aims.values()))
         middle, spread = np.median(rows.means, axis=0), rows.means.std(axis=0)
         noise = np.sqrt(rows.squares.sum(axis=0) / rows.games.sum())
         unit = np.maximum(noise, 0.1 * spread + TINY)

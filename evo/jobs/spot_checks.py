@@ -1,0 +1,178 @@
+"""Spot checks that a game's score depends on its values and its seed, and on nothing else."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from evo.adapters.game import Game
+from evo.adapters.in_caller import depends_on_hash_order, play_in_caller
+from evo.core.errors import RunError
+from evo.execution.pool import Pool
+from evo.jobs.replaying import Difference, Replayer
+from evo.problem.table import Games, Request
+from evo.study.resuming import LogMismatch
+from evo.study.schedule import call_size
+
+SHARE, FEWEST_GAMES, MOST_GAMES = 0.02, 8, 96  # what all of a run's checks may cost
+TO_SKIP = "If you know that this does no harm, set spot_checks to false."
+
+
+def allowance(games: int | None) -> int:
+    """How many games the checks may play, in a run of so many."""
+    return min(max(int(SHARE * (games or 0)), FEWEST_GAMES), MOST_GAMES)
+
+
+class SpotChecks:
+    """The checks of one process. A game that is known not to be repeatable is not checked.
+
+    Args:
+        games: how many games the work has in all, if that is known.
+        from_python: whether the caller has its own copy of the game, which it may have changed.
+    """
+
+    def __init__(self, game: Game, pool: Pool, games: int | None, from_python: bool) -> None:
+        self._game, self._pool = game, pool
+        self.replayer = Replayer(pool, game.config.failures.retries)
+        self._eighth = allowance(games) // 8
+        # While one game is played alone, the other workers wait. That has the same allowance.
+        self._alone = max(min(2 * self._eighth, int(SHARE * (games or 0) / pool.workers / 3)), 2)
+        self._in_caller = from_python and game.has_a_copy_here(pool.spec, pool.is_in_caller)
+
+    def at_the_start(self, blocks: Sequence[Games]) -> None:
+        """Play some of the first games beside each other, and then alone."""
+        if self._is_on and blocks:
+            self._start_workers(blocks[0].request)
+            self._check_copies(blocks)
+            self._check_caller(blocks)
+
+    def on_a_resume(self, blocks: Sequence[Games], changed: Sequence[str]) -> None:
+        if self._is_on and blocks:
+            self._start_workers(blocks[0].request)
+            if found := self._log_difference(blocks, 4 * self._eighth):
+                raise LogMismatch(
+                    f"the game has changed{f' ({_few(changed)})' if changed else ''}. "
+                    f"{_against_the_log(found)}\nTo use the log all the same, add --trust-log."
+                )
+            self._check_caller(blocks)
+
+    def at_the_end(self, blocks: Sequence[Games]) -> dict[str, Any]:
+        """What `result.json` says of the checks."""
+        if self._is_on and (found := self._log_difference(blocks, 3 * self._eighth)):
+            raise RunError(
+                f"the game changed during the run, so there is no result. {_against_the_log(found)}"
+                "\nEvery game is saved. Undo the change and resume. If it was meant, start a new "
+                f"run, which can use this one as its warm_start.\n{TO_SKIP}"
+            )
+        return {} if self.replayer.is_repeatable else {"repeatable": False}
+
+    def scores_differently(self, blocks: Sequence[Games], changed: Sequence[str]) -> bool:
+        """Whether an earlier run's games may not be those of this game."""
+        replayer = Replayer(self._pool, self._game.config.failures.retries)
+        is_wanted = changed or self._game.config.spot_checks
+        found = replayer.difference(_logged(blocks), 4 * self._eighth) if is_wanted else None
+        return bool(found or (changed and not replayer.is_repeatable))
+
+    @property
+    def _is_on(self) -> bool:
+        return self._game.config.spot_checks and self.replayer.is_repeatable
+
+    def _start_workers(self, request: Request) -> None:
+        """A worker that has still to start would not play at the same time as the others."""
+        if self._pool.spec.isolated:
+            self.replayer.together([request.take(np.arange(0))] * self._pool.workers)
+
+    def _check_copies(self, blocks: Sequence[Games]) -> None:
+        def side_by_side() -> Iterator[Games]:
+            requests = _requests(blocks)
+            while True:
+                yield from self.replayer.together(list(itertools.islice(requests, width)))
+
+        width = min(self._pool.workers, self._alone)
+        found = self.replayer.difference(side_by_side(), self._alone // width * width)
+        if found and width > 1:
+            raise RunError(
+                f"copies of the game disturb each other. The game {found.game} gave {found.alone} "
+                f"when it was played alone, and {found.suspect} beside another.\nIf it reads or "
+                "writes files with fixed names, set private_folder to true (--set private_folder=true), "
+                "and each worker gets a folder of its own. If the copies share something else, such as a port or a "
+                "global variable, use one worker. If workers have different versions of the game, "
+                f"give them the same.\n{TO_SKIP}"
+            )
+        self.replayer.is_repeatable &= not found
+
+    def _check_caller(self, blocks: Sequence[Games]) -> None:
+        """Only games that have finished in a worker are played here, where a crash ends the run."""
+        if not (self._in_caller and self._is_on):
+            return
+        replayer, spec = self.replayer, self._pool.spec
+        safe = replayer.finished[: self._eighth]
+        if not any(replayer.differences(play_in_caller(spec, each.request), each) for each in safe):
+            return
+        tried = itertools.islice(_requests(blocks), MOST_GAMES)
+        more = (request for request in tried if not replayer.alone(request).failed)
+        requests = itertools.chain((each.request for each in safe), more)
+        found = replayer.difference((play_in_caller(spec, each) for each in requests), len(safe))
+        if found and not depends_on_hash_order(spec, found.request):
+            raise RunError(
+                f"the workers would play another game than this process has. The game {found.game} "
+                f"gave {found.suspect} here, and {found.alone} in a worker.\nWorkers import your "
+                "modules from the disk. Pass values that you set in Python through `fixed`, and "
+                "reload a module that you have edited; or pass a function and workers=1."
+                f"\n{TO_SKIP}"
+            )
+
+    def _log_difference(self, blocks: Sequence[Games], games: int) -> Difference | None:
+        """Play logged games side by side. If one differs, find out whether the game has changed."""
+        replayer = self.replayer
+        logged = list(itertools.islice(_logged(blocks), games))
+        again = replayer.together([each.request for each in logged])
+        differ = [a for a, b in zip(logged, again, strict=True) if replayer.differences(a, b)]
+        if not differ:
+            return None
+        if self._game.seeds_by_call:  # a game is only the same within the same call
+            return replayer.difference(_first_calls(blocks), 1)
+        rest = itertools.islice(_logged(blocks), games, None)
+        found = replayer.difference(itertools.chain(differ, rest), 1)
+        if not found and self._is_on:
+            self._check_copies(blocks)
+        return found
+
+
+def _requests(blocks: Sequence[Games]) -> Iterator[Request]:
+    """Single games without end: the blocks' settings in turn, each time on another seed."""
+    rows = [(block.request, row) for block in blocks[:4] for row in range(len(block.done[:16]))]
+    for number, (request, row) in enumerate(itertools.cycle(rows)):
+        one = request.select([row], slice(1))
+        yield replace(one, seeds=(one.seeds + number) % 2**31)
+
+
+def _logged(blocks: Sequence[Games]) -> Iterator[Games]:
+    """Finished games, one at a time. They come from the first block, the last, and all between."""
+    rng = np.random.default_rng(0)
+    played = [block for block in blocks if block.finished.any()]
+    between = rng.permutation(np.arange(1, len(played) - 1))[: 2 * MOST_GAMES]
+    spread = [*played[:1], *played[1:][-1:], *(played[index] for index in between)]
+    places = [rng.permutation(np.flatnonzero(b.finished))[:MOST_GAMES] for b in spread]
+    for turn in range(MOST_GAMES):
+        for block, order in zip(spread, places, strict=True):
+            if turn < len(order):
+                yield block.take(order[[turn]])
+
+
+def _first_calls(blocks: Sequence[Games]) -> Iterator[Games]:
+    """The calls of the first block, as they were made. A failure would have split one."""
+    block, size = blocks[0], call_size(blocks[0])
+    for call in np.array_split(np.arange(len(block)), range(size, len(block), size)):
+        if (games := block.take(call)).finished.all() and not games.retries:
+            yield games
+
+
+def _against_the_log(found: Difference) -> str:
+    return f"The game {found.game} now gives {found.alone}, where the log has {found.suspect}."
+
+
+def _few(names: Sequence[str]) -> str:
+    return ", ".join([*names[:5], *["and more"] * (len(names) > 5)])

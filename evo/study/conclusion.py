@@ -1,0 +1,131 @@
+"""What a run advises, in words. The terminal, `result.json`, reports and the panel all use this."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from evo.problem.objective import Goal, Objective
+from evo.study.text import interval, mean_text, number, percent, value_text
+from evo.study.verdict import games_to_show, target_verdicts
+
+Result = Mapping[str, Any]
+
+
+def conclusion(result: Result, objective: Objective) -> str:
+    goal = objective.goals[0]
+    targets = target_verdicts(goal, result["metrics"]) if "targets" in result else {}
+    sentences = [_advice(result, objective)]
+    sentences += [_target(name, each, result["metrics"][name]) for name, each in targets.items()]
+    if (rate := result.get("failure_rate")) and rate["mean"]:
+        sentences.append(f"These values fail in {percent(rate)} of games.")
+    tested = [result["metrics"], *(result[key]["metrics"] for key in _others(result))]
+    sentences += [
+        f"The mean of {name} is unsure. Rare, extreme games make up much of it, so no reliable "
+        "interval can be given from this few games."
+        for name in objective.metrics
+        if any(metrics.get(name, {}).get("unsure") for metrics in tested)
+    ]
+    return " ".join(sentences)
+
+
+def compared(result: Result) -> dict[str, Result]:
+    """The tested settings, each with `values` and `metrics`, by the heading of its column."""
+    best = {"values": result["best"], **result}
+    if "defaults" not in result:
+        return {"Best" if result.get("effect_shown", True) else "Tried": best}
+    if "challenger" in result:
+        return {"Yours (keep)": best, "Tried": result["challenger"]}
+    if "verdict" not in result["defaults"] and "front" not in result:
+        return {"Yours (keep)": best}
+    return {"Yours": result["defaults"], "New": best}
+
+
+def _others(result: Result) -> list[str]:
+    return [key for key in ("defaults", "challenger") if key in result]
+
+
+def _advice(result: Result, objective: Objective) -> str:
+    names, defaults = " or ".join(objective.metrics), result.get("defaults")
+    means = " and ".join(f"{n} {interval(result['metrics'][n])}" for n in objective.metrics)
+    verdict = (defaults or {}).get("verdict", "")
+    keep = "Keep your values." if defaults else "Any other values may do as well as those below."
+    if "failures" in verdict:
+        return _on_failures(result, verdict)
+    if result.get("constant"):
+        same = ", ".join(f"{n} = {result['metrics'][n]['mean']:.10g}" for n in objective.metrics)
+        opening = [f"No effect was shown: every game scored the same, {same}.", result.get("hint")]
+        rare = (
+            "A rare game may score otherwise, so the mean is unsure and has no reliable interval."
+        )
+        return " ".join(filter(None, [*opening, keep, rare]))
+    if not result.get("effect_shown", True):
+        opening = f"No effect was shown: no parameter was seen to change {names}."
+        return " ".join([opening, keep, *_games_for_an_effect(result, objective)])
+    if "front" in result:
+        if "challenger" in result:
+            return "Keep your values: the front's most balanced setting did not beat them."
+        return f"The most balanced of the {len(result['front'])} settings on the front has {means}."
+    if not defaults:
+        return f"The best setting found has mean {means}."
+    if not verdict:
+        return f"Keep your values: the search found no others. They have mean {means}."
+    return _on_the_gain(result, objective.goals[0], verdict)
+
+
+def _on_the_gain(result: Result, goal: Goal, verdict: str) -> str:
+    gain, old = result["defaults"]["gain"], result["defaults"]["metrics"]
+    new = result.get("challenger", result)["metrics"]
+    change = " and ".join(
+        f"{name} from {mean_text(old[name])} to {mean_text(new[name])}" for name in goal.metrics
+    )
+    if verdict == "gain":
+        size = f"{interval(gain)}{' nearer the target' if len(goal.aims) == 1 else ''}"
+        size += f" in the {goal.label}" if len(goal.aims) > 1 else ""
+        return f"Gain over the defaults: {size}. The new values take the mean of {change}."
+    if verdict == "loss":
+        better = "nearer the target" if goal.target else "better"
+        return (
+            f"Keep your values: the defaults are {better}. The best other setting takes the mean "
+            f"of {change}."
+        )
+    opening = (
+        f"Keep your values. No gain over the defaults was shown: the best other setting gains "
+        f"{interval(gain)}."
+    )
+    if gain["high"] <= 0:
+        return opening
+    reach = (gain["high"] - gain["low"]) / 2
+    size = max(gain["mean"], min(reach, gain["high"]) / 2)
+    needed = games_to_show(size, reach, result["games"]["defaults"])
+    return f"{opening} About {needed:,} test games would show a gain of {number(size, size)}."
+
+
+def _games_for_an_effect(result: Result, objective: Objective) -> list[str]:
+    """The effect named is half as large as those that this run could tell from luck."""
+    name = objective.metrics[0]
+    tested = result["metrics"][name]
+    reach = math.sqrt(2) * (tested["high"] - tested["low"]) / 2
+    if not reach:
+        return []
+    needed = games_to_show(reach / 2, reach, sum(result["games"].values()))
+    size = number(reach / 2, reach / 2)
+    return [f"A run of about {needed:,} games would show an effect of {size} on {name}, if any."]
+
+
+def _on_failures(result: Result, verdict: str) -> str:
+    old = percent(result["defaults"]["failure_rate"])
+    if verdict == "fewer failures":
+        return f"The new values fail less often than the defaults, which fail in {old} of games."
+    new = percent(result["challenger"]["failure_rate"])
+    return f"Keep your values: the best other setting fails more often, in {new} of games."
+
+
+def _target(name: str, target: Result, tested: Result) -> str:
+    band = " to ".join(map(value_text, target["band"]))
+    start, mean = f"The target for {name}, {band},", interval(tested)
+    if target["verdict"] != "undecided":
+        return f"{start} is {target['verdict']}: its mean is {mean}."
+    if "games_needed" not in target:
+        return f"{start} is undecided: its mean is {mean}. Give it a band, such as [-0.1, 0.1]."
+    settle = f"About {target['games_needed']:,} test games would settle it."
+    return f"{start} is undecided: its mean is {mean}. {settle}"

@@ -1,0 +1,91 @@
+"""Whether the games show that any parameter changes a score.
+
+A tuner picks its settings by earlier scores, so only two kinds of comparison are fair: among the
+settings of one batch, and between the search and the answer's fresh games.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from evo.core.arrays import Floats, Ints
+from evo.problem.space import Space
+from evo.problem.table import Games
+from evo.stats.intervals import paired_difference, two_sided_p
+
+MOST_CELLS = 2_000_000  # games times features; the first games are the widest spread
+MOST_LEVELS = 32  # of a choice
+
+
+class Trend:
+    """A score test for each parameter: of a slope, of a curve, and of each of its choices."""
+
+    def __init__(self, space: Space) -> None:
+        self._space, self._cells = space, 0
+        self._sums: Floats = np.zeros((3, 1))  # the score, and two estimates of its variance
+
+    def add(self, points: Floats, seeds: Ints, scores: Floats) -> None:
+        """Take in a batch: points (n, dimensions), and (n, games) seeds and scores, or NaN."""
+        if self._cells >= MOST_CELLS or len(points) < 2:
+            return
+        features = self._features(points)
+        order = np.argsort(seeds, axis=None, kind="stable")
+        order = order[np.isfinite(scores.ravel()[order])][: MOST_CELLS // features.shape[1]]
+        games = np.column_stack([features[order // seeds.shape[1]], scores.ravel()[order]])
+        self._cells += games.size
+        sharers = np.unique(seeds.ravel()[order], return_counts=True)[1]
+        is_shared = np.repeat(sharers > 1, sharers)
+        if is_shared.any():  # games on one seed share their luck, so each seed counts once
+            self._sums = self._sums + _sums(games[is_shared], sharers[sharers > 1], together=True)
+        if (alone := np.count_nonzero(~is_shared)) > 1:
+            self._sums = self._sums + _sums(games[~is_shared], np.array([alone]), together=False)
+
+    @property
+    def p(self) -> float:
+        """For no effect of any parameter, by Bonferroni's correction."""
+        score, errors = self._sums[0], np.sqrt(self._sums[1:].max(axis=0))
+        z = np.abs(score[errors > 0] / errors[errors > 0])
+        return min(len(z) * two_sided_p(z.max(), 1.0, math.inf), 1.0) if len(z) else 1.0
+
+    def _features(self, points: Floats) -> Floats:
+        space, points = self._space, self._space.snap(points)
+        numbers = points[:, ~space.categorical]
+        choices = [
+            (points[:, [axis]] * levels).astype(int) == np.arange(min(levels, MOST_LEVELS))
+            for axis in np.flatnonzero(space.categorical)
+            if (levels := space.levels[axis])
+        ]
+        return np.column_stack([numbers, (numbers - numbers.mean(axis=0)) ** 2, *choices])
+
+
+def _sums(games: Floats, sizes: Ints, together: bool) -> Floats:
+    """(3, features) from games (n, features + 1) that lie in groups of these sizes."""
+    starts, counts = np.cumsum(sizes) - sizes, sizes[:, np.newaxis]
+    games = games - np.repeat(games[starts], sizes, axis=0)  # so that equal values give exactly 0
+    games -= np.repeat(np.add.reduceat(games, starts) / counts, sizes, axis=0)
+    terms, squares = games[:, :-1] * games[:, -1:], np.add.reduceat(games**2, starts)
+    if together:
+        observed = (np.add.reduceat(terms, starts) ** 2).sum(axis=0)
+    else:
+        observed = (terms**2).sum(axis=0) * len(terms) / (len(terms) - 1)
+    if_shuffled = (squares[:, :-1] * squares[:, -1:] / (counts - 1)).sum(axis=0)
+    return np.array([terms.sum(axis=0), observed, if_shuffled])
+
+
+def effect_p(search: Sequence[Games], answer: Floats, space: Space, metric: str) -> float:
+    """The p-value for no effect on `metric`, from the search and the answer's test scores."""
+    trend, seen = Trend(space), set[int]()
+    means: list[float] = []  # of the search's games on each of its first seeds
+    for block in search:
+        seeds, scores = block.request.seeds, block.measured(metric)
+        trend.add(space.encode(block.request.values), seeds, scores)
+        if len(means) < len(answer):
+            seeds, scores = seeds[np.isfinite(scores)], scores[np.isfinite(scores)]
+            distinct, group = np.unique(seeds, return_inverse=True)
+            by_seed = zip(distinct, np.bincount(group, scores) / np.bincount(group), strict=True)
+            means += [mean for seed, mean in by_seed if seed not in seen]
+            seen.update(distinct.tolist())
+    pairs = min(len(means), len(answer))
+    level = paired_difference(answer[:pairs], np.array(means[:pairs]))["p"] if pairs > 1 else 1.0
+    return min(2 * min(trend.p, level), 1.0)

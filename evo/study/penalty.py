@@ -1,0 +1,82 @@
+"""What a failed game counts as while settings are ranked. It is never part of a reported figure."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from evo.core.arrays import Floats, Ints
+from evo.problem.objective import Objective
+from evo.problem.space import Space
+from evo.study.effect import Trend
+
+MARGIN = 0.5  # of the range of finished games; a heuristic that outweighs any score they have
+SHOWN = 0.001  # a small p-value, as it is looked at after every batch
+
+
+@dataclass(frozen=True)
+class Penalty:
+    """A failed game counts as worse than every finished game that this has seen.
+
+    Attributes:
+        scores: the config's `failures.score` for each metric, or NaN. It is used where it is worse.
+        seen: the least and the greatest of each metric.
+    """
+
+    objective: Objective
+    scores: dict[str, float]
+    margin: float = MARGIN
+    seen: Floats = field(default_factory=lambda: np.full((2, 1), np.nan))
+
+    def seeing(self, games: Floats) -> "Penalty":
+        """This penalty after these games (..., metrics), of which the failed ones are NaN."""
+        games = games.reshape(-1, games.shape[-1])
+        least = np.fmin(self.seen[0], np.fmin.reduce(games, initial=np.nan))
+        greatest = np.fmax(self.seen[1], np.fmax.reduce(games, initial=np.nan))
+        return replace(self, seen=np.array([least, greatest]))
+
+    def filled(self, games: Floats) -> Floats:
+        """The games (n, games, metrics), with a value in place of each NaN."""
+        if not (failed := np.isnan(games)).any():
+            return games
+        means = means_of(np.nansum(games, axis=1), (~failed).sum(axis=1))
+        return np.where(failed, self._value(means)[:, np.newaxis], games)
+
+    def means(self, totals: Floats, finished: Floats, played: Floats | int) -> Floats:
+        """(n, metrics): each setting's means if its failed games are counted in."""
+        values = self._value(means_of(totals, finished))
+        return (totals + (played - finished) * values) / played
+
+    def _value(self, means: Floats) -> Floats:
+        """(n, metrics): for settings with these means. It leads away from a target."""
+        names, (least, greatest) = self.objective.metrics, np.nan_to_num(self.seen)
+        extra = np.where(greatest > least, greatest - least, 1.0) * self.margin
+        scores = np.array([self.scores[name] for name in names])
+        low, high = np.fmin(least - extra, scores), np.fmax(greatest + extra, scores)
+        means = np.where(np.isnan(means), (least + greatest) / 2, means)
+        return np.where(means > self.objective.ideals, high, low)
+
+
+def means_of(totals: Floats, counts: Floats) -> Floats:
+    return totals / np.where(counts > 0, counts, np.nan)
+
+
+class SearchPenalty:
+    """The penalty for what a tuner is told.
+
+    Failures that strike all settings alike are only noise to a search. So until the games show
+    that some settings fail more than others, a failed game counts as the worst of its own batch.
+    """
+
+    def __init__(self, penalty: Penalty, space: Space) -> None:
+        self._firm, self._mild = penalty, replace(penalty, margin=0.0)
+        self._trend = Trend(space)
+
+    def filled(self, points: Floats, seeds: Ints, games: Floats) -> Floats:
+        """Learn from the games (n, games, metrics), and fill in the failed ones."""
+        self._firm, failed = self._firm.seeing(games), np.isnan(games[..., 0])
+        if not failed.any():
+            return games
+        self._trend.add(points, seeds, failed.astype(float))
+        mild = self._mild.seeing(games)
+        is_enough = len(games) > 1 and (mild.seen[0] < mild.seen[1]).all()
+        return (mild if is_enough and self._trend.p > SHOWN else self._firm).filled(games)

@@ -1,0 +1,50 @@
+"""Numbers, intervals and values as text."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+
+def number(value: float, precision: float = 0.0) -> str:
+    """`value` down to the second digit of `precision`; without one, to four digits."""
+    if not 1e-5 <= (precision or abs(value) or 1) < 1e12:
+        digits = math.log10(max(abs(value), precision) / precision) + 1 if precision else 3
+        return f"{value:.{int(digits)}e}"
+    place = math.log10(precision) - 1 if precision else math.log10(abs(value) or 1000) - 3
+    return f"{value:z,.{max(-math.floor(place), 0)}f}"
+
+
+def interval(estimate: Mapping[str, Any]) -> str:
+    """A mean with its interval: `82.1 (80.6 to 83.6)`."""
+    reach = 0.0 if estimate["low"] is None else (estimate["high"] - estimate["low"]) / 2
+    if reach <= 1e-9 * abs(estimate["mean"]):  # a single game, or only rounding error
+        return f"{estimate['mean']:z.10g}"
+    mean, low, high = (number(estimate[key], reach) for key in ("mean", "low", "high"))
+    return f"{mean} ({low} to {high})"
+
+
+def mean_text(estimate: Mapping[str, Any]) -> str:
+    """The mean alone, to as many digits as its interval allows."""
+    return interval(estimate).partition(" ")[0]
+
+
+def value_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
+
+
+def values_text(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value_text(value)}" for name, value in values.items())
+
+
+def percent(rate: Mapping[str, Any]) -> str:
+    """A share with its interval: `12% (8.2% to 17%)`."""
+    mean, low, high = (float(f"{100 * rate[key]:.3g}") for key in ("mean", "low", "high"))
+    return f"{mean:g}% ({low:g}% to {high:g}%)"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The lines of a table."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
