@@ -35,6 +35,11 @@ class Project:
         assert process.returncode == code, err
         return subprocess.CompletedProcess(process.args, code, out, err)
 
+    def python(self, script, code=0):
+        ran = subprocess.run([sys.executable, script], capture_output=True, text=True, check=False)
+        assert ran.returncode == code, ran.stderr
+        return ran
+
     def result(self, command, *args):
         return json.loads(self.evo(command, *args, "--json", "--no-report").stdout)
 

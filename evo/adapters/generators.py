@@ -1,5 +1,6 @@
 """Seeding `random` and `numpy.random` for each game, though all threads share them."""
 
+import pickle
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,5 +40,4 @@ def generators_for(_key: str) -> GlobalGenerators:
 
 
 def _states() -> Any:
-    legacy: Any = np.random.get_state(legacy=False)
-    return random.getstate(), repr(legacy)
+    return random.getstate(), pickle.dumps(np.random.get_state(legacy=False))

@@ -99,7 +99,8 @@ class Dispatcher:
         self, played: Games, host: str, schedule: Schedule, chunk: Chunk, sent_at: float
     ) -> None:
         finished = int(np.count_nonzero(played.status == DONE))
-        self._sizer.record(finished, played.seconds, time.monotonic() - sent_at)
+        waited = time.monotonic() - sent_at
+        self._sizer.record(finished + len(played.failed), played.seconds, waited)
         reasons, played.failed, fatal = played.failed, {}, None
         for game, reason in reasons.items():
             tries = chunk.block.retries.get(int(chunk.positions[game]), 0)

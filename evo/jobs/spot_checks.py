@@ -68,12 +68,12 @@ class SpotChecks:
             )
         return {} if self.replayer.is_repeatable else {"repeatable": False}
 
-    def scores_differently(self, blocks: Sequence[Games], changed: Sequence[str]) -> bool:
-        """Whether an earlier run's games may not be those of this game."""
+    def scores_differently(self, blocks: Sequence[Games]) -> bool:
+        """Whether an earlier run's games, from before a change, may not be those of this game."""
         replayer = Replayer(self._pool, self._game.config.failures.retries)
-        is_wanted = changed or self._game.config.spot_checks
-        found = replayer.difference(_logged(blocks), 4 * self._eighth) if is_wanted else None
-        return bool(found or (changed and not replayer.is_repeatable))
+        return (
+            bool(replayer.difference(_logged(blocks), FEWEST_GAMES)) or not replayer.is_repeatable
+        )
 
     @property
     def _is_on(self) -> bool:
@@ -96,10 +96,10 @@ class SpotChecks:
             raise RunError(
                 f"copies of the game disturb each other. The game {found.game} gave {found.alone} "
                 f"when it was played alone, and {found.suspect} beside another.\nIf it reads or "
-                "writes files with fixed names, set private_folder to true (--set private_folder=true), "
-                "and each worker gets a folder of its own. If the copies share something else, such as a port or a "
-                "global variable, use one worker. If workers have different versions of the game, "
-                f"give them the same.\n{TO_SKIP}"
+                "writes files with fixed names, give each worker a folder of its own: set "
+                "private_folder to true (--set private_folder=true). If the copies share something "
+                "else, such as a port or a global variable, use one worker. If the workers have "
+                f"different versions of the game, give them the same.\n{TO_SKIP}"
             )
         self.replayer.is_repeatable &= not found
 
@@ -108,7 +108,7 @@ class SpotChecks:
         if not (self._in_caller and self._is_on):
             return
         replayer, spec = self.replayer, self._pool.spec
-        safe = replayer.finished[: self._eighth]
+        safe = replayer.finished[: min(self._eighth, self._alone // 2)]
         if not any(replayer.differences(play_in_caller(spec, each.request), each) for each in safe):
             return
         tried = itertools.islice(_requests(blocks), MOST_GAMES)
@@ -136,7 +136,7 @@ class SpotChecks:
             return replayer.difference(_first_calls(blocks), 1)
         rest = itertools.islice(_logged(blocks), games, None)
         found = replayer.difference(itertools.chain(differ, rest), 1)
-        if not found and self._is_on:
+        if self._is_on:  # copies that disturb each other look like a change
             self._check_copies(blocks)
         return found
 

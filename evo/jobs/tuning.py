@@ -22,7 +22,9 @@ def run_search(config: Config, job: Job, function: Callable[..., Any] | None = N
         journal, table = workspace.journal, workspace.journal.log.table
 
         def scores_differently(run: Run, blocks: list[Games]) -> bool:
-            return workspace.checks.scores_differently(blocks, changed_parts(run.info, game))
+            return bool(changed_parts(run.info, game)) and workspace.checks.scores_differently(
+                blocks
+            )
 
         def closing(result: Mapping[str, Any]) -> dict[str, Any]:
             hint = game.explain(result["best"]) if result.get("constant") else None

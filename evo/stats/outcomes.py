@@ -54,9 +54,10 @@ def outcomes_of(
     if not reaches.any():  # the test games did not vary, but those of other settings may have
         reaches[:] = np.max([np.zeros(2), *map(_widest_range, earlier)], axis=0)
     if luck and reaches.any():
-        beyond = (luck * everything).max() - max((luck * games).max() for games in tested)
+        highest = max((luck * games).max() for games in tested)
+        beyond = _top(luck * everything, len(tested[0])) - highest
         side = int(luck > 0)
-        reaches[0, side] = max(reaches[0, side], beyond + np.ptp(tested[0]) / 2)
+        reaches[0, side] = max(reaches[0, side], beyond + (luck * (tested[0] - middles[0])).max())
     donors = slice(None, None, 1 + len(tested) // MOST_DONORS)
     floor, ceiling = _edge(everything), -_edge(-everything)
     found = []
@@ -91,13 +92,21 @@ def _reach(games: Floats, earlier: Sequence[Floats]) -> Floats:
 
     A setting is similar if at least half of its games lie within the range of `games`.
     """
-    least, greatest = low, high = games.min(), games.max()
+    low, high = games.min(), games.max()
+    similar = [games]
     for rows in earlier:
         inside = ((low <= rows) & (rows <= high)).sum(axis=1)
-        similar = rows[2 * inside >= np.isfinite(rows).sum(axis=1)]
-        least = np.fmin.reduce(similar, axis=None, initial=least)
-        greatest = np.fmax.reduce(similar, axis=None, initial=greatest)
+        similar.append(rows[2 * inside >= np.isfinite(rows).sum(axis=1)].ravel())
+    seen = np.concatenate(similar)
+    seen = seen[np.isfinite(seen)]
+    least, greatest = min(low, -_top(-seen, len(games))), max(high, _top(seen, len(games)))
     return np.abs(np.array([least, greatest]) - np.median(games))
+
+
+def _top(seen: Floats, games: int) -> float:
+    """The mean of the highest scores, of as many as make up one game in so many."""
+    count = max(len(seen) // games, 1)
+    return float(np.partition(seen, -count)[-count:].mean())
 
 
 def _widest_range(rows: Floats) -> Floats:

@@ -50,11 +50,15 @@ class Journal:
         return self.info.get("result_for") == fingerprint(self.config)
 
     def test_again(self) -> None:
-        """Let no test game that is in the table count, as the game has changed since."""
+        """Let no test game that is in the table count, as the game has changed since.
+
+        The time that they took is given back, so that a `time_limit` allows for a new test.
+        """
         table, info = self.log.table, self.info
         if any(block.request.phase == "test" for block in table.blocks):
             table.changed_at = info["changed_at"] = len(table)
             info["result_for"] = info.get("result_for") and "another game"
+            self._began = time.monotonic() - info.get("seconds_to_test", self.seconds)
 
     def begin(self) -> None:
         """Take the folder over: from here on it holds this config."""
@@ -105,4 +109,6 @@ class Journal:
         self.info["versions"] |= {"evotune": __version__, "python": platform.python_version()}
         self.info["versions"] |= loaded
         self.info["seconds"] = round(self.seconds, 3)
+        if not any(block.request.phase == "test" for block in self.log.table.blocks[-1:]):
+            self.info["seconds_to_test"] = self.info["seconds"]
         write_whole(self.folder / INFO, json_text(self.info))

@@ -49,6 +49,8 @@ class Run:
                 f"{folder} has format {self.info['format']}, and this evotune reads formats "
                 f"up to {FORMAT}; upgrade evotune"
             )
+        has_history = self.is_finished and (self.folder / HISTORY).exists()
+        self._history = (self.folder / HISTORY).read_text("utf-8") if has_history else None
 
     @property
     def kind(self) -> str:
@@ -92,7 +94,12 @@ class Run:
 
     def history(self) -> list[Step]:
         """The search so far, a step to each batch."""
-        return history(self.records("search"), self.objective)
+        if self._history is None:
+            return history(self.records("search"), self.objective)
+        rows = (row.split(",") for row in self._history.splitlines()[1:])
+        return [
+            Step(int(n), int(games), *(float(x or "nan") for x in rest)) for n, games, *rest in rows
+        ]
 
     def _blocks(self) -> Iterator[Games]:
         return LineReader(self.folder / LOG).read()

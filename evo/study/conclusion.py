@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from evo.problem.objective import Goal, Objective
+from evo.study.targets import games_to_show, target_verdicts
 from evo.study.text import interval, mean_text, number, percent, value_text
-from evo.study.verdict import games_to_show, target_verdicts
 
 Result = Mapping[str, Any]
 

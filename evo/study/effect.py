@@ -12,14 +12,17 @@ import numpy as np
 from evo.core.arrays import Floats, Ints
 from evo.problem.space import Space
 from evo.problem.table import Games
-from evo.stats.intervals import paired_difference, two_sided_p
+from evo.stats.intervals import paired_difference
 
 MOST_CELLS = 2_000_000  # games times features; the first games are the widest spread
 MOST_LEVELS = 32  # of a choice
+PEAKS = (0.25, 0.5, 0.75)  # in the unit interval
+FIRST_SEEDS = 8
+TREND_SHARE = 0.8  # of the chance of a false effect; the rest is for the answer against the search
 
 
 class Trend:
-    """A score test for each parameter: of a slope, of a curve, and of each of its choices."""
+    """A score test for each parameter: of a slope, of some hills, and of each of its choices."""
 
     def __init__(self, space: Space) -> None:
         self._space, self._cells = space, 0
@@ -43,10 +46,12 @@ class Trend:
 
     @property
     def p(self) -> float:
-        """For no effect of any parameter, by Bonferroni's correction."""
+        """For no effect of any parameter. The features' p-values are combined by Simes's rule."""
+        from scipy.special import ndtr
+
         score, errors = self._sums[0], np.sqrt(self._sums[1:].max(axis=0))
-        z = np.abs(score[errors > 0] / errors[errors > 0])
-        return min(len(z) * two_sided_p(z.max(), 1.0, math.inf), 1.0) if len(z) else 1.0
+        each = np.sort(2 * ndtr(-np.abs(score[errors > 0] / errors[errors > 0])))
+        return float((each * len(each) / np.arange(1, len(each) + 1)).min(initial=1.0))
 
     def _features(self, points: Floats) -> Floats:
         space, points = self._space, self._space.snap(points)
@@ -56,7 +61,7 @@ class Trend:
             for axis in np.flatnonzero(space.categorical)
             if (levels := space.levels[axis])
         ]
-        return np.column_stack([numbers, (numbers - numbers.mean(axis=0)) ** 2, *choices])
+        return np.column_stack([numbers, *((numbers - peak) ** 2 for peak in PEAKS), *choices])
 
 
 def _sums(games: Floats, sizes: Ints, together: bool) -> Floats:
@@ -86,6 +91,11 @@ def effect_p(search: Sequence[Games], answer: Floats, space: Space, metric: str)
             by_seed = zip(distinct, np.bincount(group, scores) / np.bincount(group), strict=True)
             means += [mean for seed, mean in by_seed if seed not in seen]
             seen.update(distinct.tolist())
-    pairs = min(len(means), len(answer))
-    level = paired_difference(answer[:pairs], np.array(means[:pairs]))["p"] if pairs > 1 else 1.0
-    return min(2 * min(trend.p, level), 1.0)
+    level = 1.0
+    if (pairs := min(len(means), len(answer))) > 1:
+        ours = answer[: len(answer) // pairs * pairs].reshape(pairs, -1).mean(axis=1)
+        level = paired_difference(ours, np.array(means[:pairs]))["p"]
+        first = np.array(means[:FIRST_SEEDS])
+        if first.max() < answer.min() or first.min() > answer.max():  # as with little noise
+            level = min(level, 2 / math.comb(len(answer) + len(first), len(first)))
+    return min(trend.p / TREND_SHARE, level / (1 - TREND_SHARE), 1.0)

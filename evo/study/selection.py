@@ -16,7 +16,8 @@ from evo.study.penalty import Penalty
 FINALISTS = 8
 FRONT_SIZE = 24
 GAMES_PER_FINALIST = 12  # the least that is worth a place in the race
-NEIGHBOURS, MOST_NEIGHBOURS = 8, 20_000  # rows that show a setting's risk, and the latest to scan
+NEIGHBOURS = 5, 30  # the fewest and the most near games that show if a setting is likely to fail
+MOST_NEIGHBOURS = 20_000  # the latest rows, among which they are sought
 
 Values = dict[str, Any]
 Contest = Callable[[list[Values], int], Generator[None, None, Floats]]
@@ -63,11 +64,13 @@ def leaders(blocks: Sequence[Games], space: Space, penalty: Penalty, most: int) 
 def safest_first(settings: list[Values], blocks: Sequence[Games], space: Space) -> list[Values]:
     """The settings in order of how often the games nearest to each have failed."""
     points = _points(blocks, space)[-MOST_NEIGHBOURS:]
-    failed = np.concatenate([(block.done & ~block.finished).any(axis=1) for block in blocks])
+    counts = np.concatenate([np.stack([b.done, b.finished]).sum(axis=2).T for b in blocks])
 
-    def risk(setting: Values) -> int:
+    def risk(setting: Values) -> float:
         distances = ((points - space.point(setting)) ** 2).sum(axis=1)
-        return int(failed[-MOST_NEIGHBOURS:][np.argsort(distances)[:NEIGHBOURS]].sum())
+        played, finished = counts[-MOST_NEIGHBOURS:][distances.argsort()].cumsum(axis=0).T
+        last = min(played.searchsorted(np.clip(played[-1] // 10, *NEIGHBOURS)), len(played) - 1)
+        return float(1 - finished[last] / played[last])
 
     return sorted(settings, key=risk)
 

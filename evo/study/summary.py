@@ -1,11 +1,14 @@
 """A result in words, for the terminal, notebooks and the report."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from evo.storage import Run
 from evo.study.conclusion import compared, conclusion
 from evo.study.text import aligned, interval, number, percent, value_text, values_text
+
+RARE = 500  # a run that would have seen an outcome of 1 in so many games needs no remark
 
 Table = list[list[str]]
 
@@ -17,6 +20,11 @@ def games_text(result: Mapping[str, Any]) -> str:
 def findings(run: Run) -> list[str]:
     """Sentences on how a finished run, evaluation or comparison went."""
     result, sentences = run.finished_result(), []
+    if (rarest := result.get("rarest_covered", math.inf)) < RARE:
+        sentences.append(
+            f"In so few games, an outcome rarer than 1 in {rarest:,} may not have come up. "
+            "The intervals cannot allow for one."
+        )
     failures = result.get("failures", {})
     if failures.get("scored"):
         sentences.append(f"{failures['scored']:,} games failed.")

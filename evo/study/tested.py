@@ -52,6 +52,10 @@ class Tested:
         """Whether every game, the earlier ones too, had the same score."""
         return name not in self._varied
 
+    def has_limits(self, name: str) -> bool:
+        """Whether the metric is a result such as win or lose, which cannot go further than seen."""
+        return all(outcomes.are_limits for outcomes in self._outcomes[name].values())
+
     def estimates(self, row: int) -> dict[str, Estimate]:
         row %= len(self.finished)
         return {

@@ -1,6 +1,5 @@
 """What the test games show: the parts of `result.json` that judge the answer."""
 
-import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,13 +9,13 @@ import numpy as np
 from evo.core.errors import RunError
 from evo.problem.objective import Goal
 from evo.problem.table import Games
-from evo.stats.intervals import TAIL, Estimate, paired_difference
+from evo.stats.intervals import TAIL, paired_difference
 from evo.study.effect import effect_p
 from evo.study.plan import Plan
+from evo.study.targets import target_verdicts
 from evo.study.tested import Tested
 
 FALSE_EFFECTS = 0.04  # the most that an effect is shown where there is none
-POWER = 1.43  # half-widths of an interval: a true difference this large is shown four times in five
 
 ADVISED = ("gain", "fewer failures")
 """The verdicts with which the search's answer replaces the defaults."""
@@ -65,7 +64,8 @@ def judge(
             more["challenger"], best, answer = best, settings[-1], -1
     if tested.finished[answer].sum() < 2:
         raise NoAnswer(
-            "there is no answer, for the best setting failed every test game, or all but one: "
+            "there is no answer, for the best setting failed "
+            f"{'all but one test game' if tested.finished[answer].any() else 'every test game'}: "
             f"{test.failed[min(test.failed)]}\nFix the game, and start a new run."
         )
     if len(goals) > 1:
@@ -74,6 +74,9 @@ def judge(
         more["targets"] = target_verdicts(goals[0], best["metrics"])
     if all(tested.is_constant(name) for name in objective.metrics):
         more["constant"] = True
+    elif not all(map(tested.has_limits, objective.metrics)):
+        # By the rule of three, an outcome of one in so many games shows up 19 times in 20.
+        more["rarest_covered"] = max(sum(map(len, [*search, *race, test])) // 3, 1)
     best = {"best" if key == "values" else key: value for key, value in best.items()}
     return best | {"effect_shown": is_shown} | more
 
@@ -121,28 +124,3 @@ def _is_worth_its_failures(tested: Tested, answer: int, plan: Plan) -> bool:
     price = goal.sign * plan.config.failures.scores([name])[name]
     paid = np.nan_to_num(goal.sign * games, nan=min(price, np.nanmin(goal.sign * games)))
     return paired_difference(paid[0], paid[1])["low"] > 0
-
-
-def target_verdicts(goal: Goal, metrics: Mapping[str, Estimate]) -> dict[str, Any]:
-    """For each target: its `band`, and whether the tested interval lies inside or outside it."""
-    verdicts = {}
-    for name, (least, most) in goal.bands.items():
-        tested = metrics[name]
-        mean, low, high = tested["mean"], tested["low"], tested["high"]
-        assert low is not None
-        assert high is not None
-        is_met, is_missed = least <= low and high <= most, high < least or most < low
-        verdict = "met" if is_met else "missed" if is_missed else "undecided"
-        verdicts[name] = {"target": goal.aims[name], "band": [least, most], "verdict": verdict}
-        verdicts[name]["reached"] = is_met
-        if verdict == "undecided" and least < most:
-            # No number of games settles a mean on the very edge, so allow it some room.
-            room = max(min(abs(mean - least), abs(mean - most)), (most - least) / 8)
-            verdicts[name]["games_needed"] = games_to_show(room, (high - low) / 2, tested["games"])
-    return verdicts
-
-
-def games_to_show(size: float, reach: float, games: int) -> int:
-    """How many games show a difference of `size`, if an interval has this `reach` after `games`."""
-    needed = games * max((POWER * reach / size) ** 2, 2)
-    return int(round(needed, 1 - math.floor(math.log10(needed))))

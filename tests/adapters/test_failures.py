@@ -89,7 +89,8 @@ def test_failed_games_can_be_scored_and_are_counted(project, trouble):
     xs, scores = (np.concatenate([game[i].ravel() for game in games]) for i in (0, 1))
     assert scores.tolist() == np.where(xs == 7, -5, xs).tolist()
     assert result.failures["scored"] == (xs == 7).sum() > 0
-    assert "games failed, and were given score=-5" in repr(result)
+    assert f"{result.failures['scored']} games failed." in repr(result)
+    assert result.best["x"] == 9
 
 
 def test_a_retry_plays_the_same_seed_again(project):

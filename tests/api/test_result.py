@@ -36,7 +36,7 @@ def test_the_dataframe_has_a_row_for_each_game():
     result = evo.tune(failing, parameters, budget=100, failures={"score": -1}, workers=1)
     table = result.to_dataframe()
     assert table.id.tolist() == list(range(150))
-    assert table.phase.value_counts().to_dict() == {"search": 100, "test": 50}
+    assert table.phase.value_counts().to_dict() == {"search": 76, "selection": 24, "test": 50}
     assert ((table.status == "failed") == (table.seed % 5 == 0)).all()
     assert set(table["params.seed"]) == {"a", "b"}
     done = table[table.status == "done"]

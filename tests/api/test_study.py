@@ -215,7 +215,7 @@ def test_the_commands(project):
             assert game.keys() == {"id", "params", "seed"}
             told = project.evo("tell", "s", game["id"], *next(forms))
         source = ["s"]
-    assert told.stdout.startswith("Best: x=")
+    assert told.stdout.startswith(evo.load(project.folder / "s").conclusion)
     assert Path("s/report.html").exists()
     assert evo.load("s").to_dataframe().fun.tolist() == [4, -0.001, 2, 2, 2, 2]
     assert json.loads(project.evo("ask", "s", "--json").stdout)["done"]

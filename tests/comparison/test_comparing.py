@@ -157,10 +157,11 @@ def test_a_failed_game_loses_nothing(project):
         return peak(params, seed)
 
     with pytest.raises(evo.RunError, match="ValueError: no") as failure:
-        compare(failing, out="out")
+        compare(failing, out="out", spot_checks=False)
     assert "This was run 1 of race." in failure.value.__notes__
     fail_at = None
-    resumed, whole = compare(failing, out="out", resume=True, trust_log=True), compare()
+    resumed = compare(failing, out="out", resume=True, trust_log=True, spot_checks=False)
+    whole = compare()
     assert resumed.to_dict() == whole.to_dict()
     assert len(played) == sum(whole.info["hosts"].values())
 

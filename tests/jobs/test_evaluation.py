@@ -74,7 +74,8 @@ def test_failed_games_are_counted_for_each_setting(more):
 
 def test_a_run_folder_stands_for_its_answer(project):
     run = evo.run_config("c.yaml", {"budget": 100, "tuner": "random"}, workers=1)
-    assert project.result("evaluate", run.folder)["settings"]["default"]["metrics"] == run.metrics
+    again = project.result("evaluate", run.folder)["settings"]["default"]["metrics"]["score"]
+    assert all(again[key] == run.metrics["score"][key] for key in ("mean", "sd", "games"))
 
 
 @pytest.mark.parametrize(

@@ -110,10 +110,11 @@ def test_slow_games_are_saved_before_their_generation_ends(project, whole, monke
     run.kill()
     run.communicate()
     assert lines("r/evaluations.jsonl") == 0
-    saved = Path("played").read_text().split()[0]
+    saved = str(evo.load("r").to_dataframe().seed[0])
+    Path("played").unlink()
     monkeypatch.setenv("SLOW", "0")
-    resume("r")
-    assert Path("played").read_text().split().count(saved) == 1
+    resume("r", {"spot_checks": False})
+    assert saved not in Path("played").read_text().split()
     assert_same(project, "r", whole)
 
 
@@ -129,11 +130,11 @@ def test_an_extended_run_equals_one_that_had_the_larger_budget_from_the_start(pr
     assert project.snapshot("whole")["evaluations.jsonl"].startswith(whole["evaluations.jsonl"])
 
 
-def test_resuming_a_finished_run_plays_and_changes_nothing(project, whole, monkeypatch):
+def test_resuming_a_finished_run_only_checks_the_game(project, whole, monkeypatch):
     monkeypatch.setenv("SLOW", "0")
     resume("whole")
     assert project.snapshot("whole") == whole
-    assert not Path("played").exists()
+    assert 0 < lines("played") <= 8
 
 
 def test_the_stored_config_repeats_the_run(project, whole):
@@ -181,6 +182,7 @@ def test_a_run_is_resumed_on_another_kind_of_cpu(project, tuner):
         "parameters": {"x": more["y0"]} | more,
         "tuner": tuner,
         "budget": 3000,
+        "spot_checks": False,
     }
     project.write("c.yaml", json.dumps(config))
     first = os.environ | {"OPENBLAS_CORETYPE": "Haswell", "DIE_AT": "2000"}
@@ -216,7 +218,7 @@ def test_the_last_result_stays_until_there_is_a_new_one(project, whole):
 
 
 def test_a_game_that_now_scores_differently_is_refused(project, whole):
-    project.write("g.py", GAME.replace("0.2)", "0.2 + (seed % 300 == 0))"))
+    project.write("g.py", GAME.replace("0.2)", "0.2 + (seed % 2 == 0))"))
     with pytest.raises(evo.InputError, match=r"changed \(g.py\).*where the log has"):
         resume("whole", {"budget": 900})
     assert project.snapshot("whole") == whole

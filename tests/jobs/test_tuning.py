@@ -60,16 +60,17 @@ def test_the_interval_covers_the_true_mean_95_times_in_100():
         ({"default": 1}, {"maximize": "score"}, "gain", "Gain over the defaults"),
         ({"default": 0.3}, {"minimize": "score"}, "gain", "Gain over the defaults"),
         ({"default": 1}, {"target": {"score": 41}}, "gain", "Gain over the defaults"),
-        ({"default": 0.3}, {"maximize": "score"}, "loss", "the defaults are better"),
-        ({"default": 0, "high": 0}, {"maximize": "score"}, "no gain shown", "No gain over"),
+        ({"default": 0.3}, {"maximize": "score"}, "no gain shown", "Keep your values"),
+        ({"default": 0, "high": 0}, {"maximize": "score"}, None, "Keep your values"),
     ],
 )
 def test_the_answer_is_compared_with_the_defaults(parameter, objective, verdict, words):
     result = tune(parameters={"x": X["x"] | parameter}, objective=objective, test_games=400)
     (test,) = result.records("test")
-    assert (test.request.seeds[0] == test.request.seeds[1]).all()
-    assert result.defaults["verdict"] == verdict
-    assert words in repr(result)
+    assert (test.request.seeds == test.request.seeds[-1]).all()
+    assert result.defaults.get("verdict") == verdict
+    assert (result.best == result.defaults["values"]) == (verdict != "gain")
+    assert words in result.conclusion
 
 
 def test_a_target_is_for_the_mean_and_says_when_it_is_out_of_reach():
@@ -81,12 +82,12 @@ def test_a_target_is_for_the_mean_and_says_when_it_is_out_of_reach():
     assert 0.8 * near.best["x"] == pytest.approx(0.55, abs=0.05)
     far = tune(coin, objective={"target": {"won": 0.99}}, **options)
     assert far.best["x"] > 0.9
-    assert "was not reached. The nearest found is 0." in repr(far)
+    assert "0.9405 to 1.0395, is missed: its mean is 0." in repr(far)
 
 
 def test_opening_a_run_plays_nothing():
     played = []
-    result = tune(lambda params, seed: played.append(seed) or 1.0)
+    result = tune(lambda params, seed: played.append(seed) or 1.0, spot_checks=False)
     games = len(played)
     again = evo.load(result.folder)
     assert (again.to_dict(), again.history()) == (result.to_dict(), result.history())

@@ -132,8 +132,10 @@ def test_from_the_form_to_the_report_and_a_replay(page, panel):
     assert result.games["search"] == 12 * 5 * 10
     assert result.config.tuner["selection"] == "tournament"
     assert result.config.parameters["obstacle_radius"].low == 20
-    answer = f"obstacle_radius={result.best['obstacle_radius']},"
+    answer = result.conclusion
     expect(page.get_by_text(answer)).to_be_visible()
+    row = f"obstacle_radius {result.best['obstacle_radius']}"
+    expect(page.get_by_role("row", name=row)).to_be_visible()
     expect(page.locator("svg").get_by_text("answer, tested")).to_be_visible()
 
     button(page, "Save").click()
@@ -168,7 +170,7 @@ def test_a_run_is_watched_stopped_and_resumed_to_the_same_result(page, panel, tm
     (panel.folder / "go").touch()
     button(page, "Resume").click()
     expect(page.get_by_role("status")).to_contain_text("Finished")
-    expect(page.get_by_text(f"is {ODD}=")).to_be_visible()
+    expect(page.get_by_role("cell", name=ODD)).to_be_visible()
     expect(page.locator("svg").get_by_text(f"{ODD} (higher is better)")).to_be_visible()
     button(page, "Replay").click()
     expect(page.get_by_role("alert")).to_contain_text("open_scene")

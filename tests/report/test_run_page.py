@@ -25,7 +25,8 @@ def tune(play=hill, parameters=X, objective=None, budget=200, tuner=GA, **more):
 def test_the_papers_run(project, report):
     result = evo.run_config("paper", out="a run")
     page = report(result)
-    assert values_text(result.best) in page.opening
+    assert page.opening == result.conclusion
+    assert all(re.search(rf"{name}\s+{value}\s", page.text) for name, value in result.best.items())
     assert interval(result.metrics["health"]) in page.opening
     assert "remapping_rate matters." in page.text
     assert page.figure_with("health_threshold: does not matter")
@@ -77,7 +78,7 @@ def test_a_front_is_drawn_and_listed(project, report):
 
 def test_a_missed_target_is_in_the_opening(project, report):
     page = report(tune(objective={"target": {"score": 15}}))
-    assert "was not reached" in page.opening
+    assert "14.25 to 15.75, is missed" in page.opening
     assert page.figure_with("distance of score from 15")
 
 

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from evo.problem.objective import Objective
 from evo.problem.space import Space
 from evo.problem.table import Games, Request
+from evo.study.penalty import Penalty
 from evo.study.selection import leaders, race, sift_front
 
-MAXIMIZE = Objective.of({"maximize": "score"})
+MAXIMIZE = Penalty(Objective.of({"maximize": "score"}), {"score": np.nan})
 
 
 def outcome(steps):
@@ -45,12 +46,12 @@ def test_the_race_keeps_its_budget_and_finds_the_best_of_those_it_can_afford(cou
         return exact(entrants, games)
 
     entrants = [{"x": x} for x in np.random.default_rng(count).random(count)]
-    (winner,) = outcome(race(entrants, budget, MAXIMIZE, contest))
+    (winner,) = outcome(race(entrants, [], budget, MAXIMIZE, contest))
     assert sum(games for _, games in raced) <= budget
     assert winner["x"] == (raced[0][0] if raced else entrants[0]["x"])
 
 
 def test_a_front_loses_its_dominated_points_and_starts_with_the_most_balanced():
     points = [{"a": a, "b": b} for a, b in [(1, 0), (0.5, 0.5), (0.7, 0.7), (0, 1)]]
-    objective = Objective.of({"maximize": "a"}, {"maximize": "b"})
-    assert outcome(sift_front(points, 40, objective, exact)) == [points[i] for i in (2, 0, 3)]
+    both = Penalty(Objective.of({"maximize": "a"}, {"maximize": "b"}), {"a": np.nan, "b": np.nan})
+    assert outcome(sift_front(points, [], 40, both, exact)) == [points[i] for i in (2, 0, 3)]

@@ -69,7 +69,7 @@ def test_the_game_gets_plain_values_in_bounds_and_within_the_budget(section):
 
     result = tune(section, towards_the_edges, EVERY_TYPE, budget=487)
     assert 400 < result.games["search"] + result.games["selection"] <= 487
-    assert len(seen) == sum(result.games.values())
+    assert 0 < len(seen) - sum(result.games.values()) <= 0.02 * len(seen)  # the spot checks
     kinds = {"int": int, "float": float, "choice": str, "bool": bool}
     for params in [*seen, result.best]:
         assert params.keys() == EVERY_TYPE.keys() - ({"depth"} if params["style"] != "b" else set())
