@@ -1,4 +1,4 @@
-"""How often whole runs on games of known truth make a false claim, and how often they miss a true one.
+"""How often whole runs on games of known truth make a false claim, or miss a true one.
 
 Usage: python -m benchmarks.claims [RUNS [KIND ...]]
 """

@@ -17,7 +17,8 @@ from evo.comparison.runs import Finished
 from evo.core.arrays import Floats
 from evo.problem.objective import Objective
 from evo.problem.table import Games
-from evo.stats.intervals import holm, t_quantile, two_sided_p
+from evo.stats.intervals import estimate, holm, t_quantile, two_sided_p
+from evo.stats.outcomes import outcomes_of
 from evo.study.penalty import Penalty
 
 ALPHA = 0.05
@@ -124,7 +125,7 @@ def _describe(runs: Sequence[Finished], objective: Objective) -> dict[str, Any]:
         means = {"tested": _mean(tested), "claimed": _mean(claimed)}
         if objective.goals[0].target:  # a distance is never negative
             return {key: mean | {"low": max(mean["low"], 0.0)} for key, mean in means.items()}
-        return means
+        return means | {"tested": _allowing_for_tails(means["tested"], tested)}
 
     budgets = min((run.summary["budgets"] for run in runs), key=len)  # all end alike
     curve = [{"budget": budgets[stage], **point(stage)} for stage in range(-len(budgets), 0)]
@@ -147,6 +148,15 @@ def _describe(runs: Sequence[Finished], objective: Objective) -> dict[str, Any]:
 
 def _mean(scores: Floats) -> dict[str, float]:
     return contrast(Anova.of(scores))[0]
+
+
+def _allowing_for_tails(mean: dict[str, float], scores: Floats) -> dict[str, float]:
+    """The interval, widened to that of a run's test, and kept within the limits of a result."""
+    (outcomes,) = outcomes_of([scores.ravel()])
+    seeds = estimate(scores.mean(axis=0), outcomes)
+    ends: Any = [mean["low"], mean["high"], seeds["low"], seeds["high"]]
+    ends = np.clip(ends, *outcomes[:2]).tolist() if outcomes.are_limits else ends
+    return mean | {"low": min(ends), "high": max(ends)}
 
 
 def _scores(runs: Sequence[Finished], stage: int, objective: Objective) -> Floats:

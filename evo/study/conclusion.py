@@ -53,11 +53,11 @@ def _advice(result: Result, objective: Objective) -> str:
         return _on_failures(result, verdict)
     if result.get("constant"):
         same = ", ".join(f"{n} = {result['metrics'][n]['mean']:.10g}" for n in objective.metrics)
-        opening = [f"No effect was shown: every game scored the same, {same}.", result.get("hint")]
+        first = [f"No effect was shown: every game scored the same, {same}.", result.get("hint")]
         rare = (
             "A rare game may score otherwise, so the mean is unsure and has no reliable interval."
         )
-        return " ".join(filter(None, [*opening, keep, rare]))
+        return " ".join(filter(None, [*first, keep, rare]))
     if not result.get("effect_shown", True):
         opening = f"No effect was shown: no parameter was seen to change {names}."
         return " ".join([opening, keep, *_games_for_an_effect(result, objective)])

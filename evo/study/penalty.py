@@ -9,7 +9,7 @@ from evo.problem.objective import Objective
 from evo.problem.space import Space
 from evo.study.effect import Trend
 
-MARGIN = 0.5  # of the range of finished games; a heuristic that outweighs any score they have
+MARGIN = 0.5  # of the range of finished games; a heuristic
 SHOWN = 0.001  # a small p-value, as it is looked at after every batch
 
 

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -16,6 +17,7 @@ from evo.study.penalty import Penalty
 FINALISTS = 8
 FRONT_SIZE = 24
 GAMES_PER_FINALIST = 12  # the least that is worth a place in the race
+RACE_MARGIN = 4.0  # for failures: whatever it scores, a finalist that fails a quarter more loses
 NEIGHBOURS = 5, 30  # the fewest and the most near games that show if a setting is likely to fail
 MOST_NEIGHBOURS = 20_000  # the latest rows, among which they are sought
 
@@ -126,6 +128,7 @@ def undominated(fitnesses: Floats) -> Bools:
 
 
 def _fitnesses(scores: Floats, penalty: Penalty) -> Floats:
+    penalty = replace(penalty, margin=RACE_MARGIN)
     return penalty.objective.fitnesses(penalty.seeing(scores).filled(scores).mean(axis=1))
 
 

@@ -49,9 +49,9 @@ def test_a_matchup_that_nothing_changes_never_meets_its_target():
 
 
 def test_a_verdict_states_its_band():
-    result = tune(matchup(0.94), {"target": {"won": 0.99}}, tuner=QUICK, test_games=200)
+    result = tune(matchup(0.9), {"target": {"won": 0.99}}, tuner=QUICK, test_games=1000)
     assert result.targets["won"]["band"] == [0.9405, 1.0395]
-    assert "0.9405 to 1.0395, is undecided" in result.conclusion
+    assert "0.9405 to 1.0395, is missed" in result.conclusion
 
 
 def test_the_games_that_an_undecided_target_asks_for_settle_it():
@@ -333,9 +333,10 @@ def test_a_time_limit_bounds_the_whole_run(monkeypatch, keys):
     now = [0.0]
     for clock in ("monotonic", "perf_counter"):
         monkeypatch.setattr(time, clock, lambda: now[0])
+    monkeypatch.setattr(time, "sleep", lambda seconds: now.append(now.pop() + seconds))
 
     def play(params, seed):
-        now[0] += 0.02
+        time.sleep(0.02)
         return params["x"] + random.gauss(0, 1)
 
     options = {"x": X | {"default": 5}, "out": "r", "resume": True, **keys}

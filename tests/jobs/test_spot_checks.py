@@ -36,11 +36,8 @@ def run(request, project, monkeypatch):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")
     Path("lib").mkdir()
     project.write("lib/rules.py", RULES)
-    project.write(
-        "lib/g.py",
-        USES_RULES
-        + "import sys\nif __name__ == '__main__': print(play({'x': float(sys.argv[1])}, int(sys.argv[2])))",
-    )
+    main = "print(play({'x': float(sys.argv[1])}, int(sys.argv[2])))"
+    project.write("lib/g.py", f"import sys\n{USES_RULES}{main}")
     project.write("far.py", "import sys\nsys.path.insert(0, 'lib')\n" + USES_RULES)
     command = {"command": [sys.executable, "-S", "lib/g.py", "{x}", "{seed}"]}
     configure(project, command if request.param == "program" else "far.py")
