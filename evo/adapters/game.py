@@ -91,15 +91,18 @@ class Game:
 
     @cached_property
     def helpers(self) -> list[str]:
-        """Other code that the game imports or runs, as paths from the config's folder."""
+        """Other files that the game imports or names, as paths from the config's folder."""
         folder = self.config.folder
-        if isinstance(self.source, Portable):
-            found = imported_by(modules_of(self.source.function), import_folders())
-        elif self.module:
-            found = imported_by([self.module], import_folders())
-        else:
-            found = named_in([folder / name for name in self.files], folder)
+        found = imported_by(self.modules, import_folders()) if self.modules else []
+        found += named_in([*found, *(folder / name for name in self.files)], folder)
         return sorted({os.path.relpath(file, folder) for file in found} - set(self.files))
+
+    @cached_property
+    def modules(self) -> list[ModuleType]:
+        """Those that a Python game is in or can see, as this process has them."""
+        if isinstance(self.source, Portable):
+            return modules_of(self.source.function)
+        return [self.module] if self.module else []
 
     @cached_property
     def revision(self) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The code beyond a game's own file: the modules that it imports, and the scripts that it runs."""
+"""What a game needs beyond its own file: the modules that it imports, and the files it names."""
 
 import os
 import re
@@ -13,7 +13,26 @@ from typing import Any
 
 from evo.adapters.finding import BUILT_IN_FOLDER
 
-SCRIPTS = {".py", ".js", ".mjs", ".ts", ".sh", ".lua", ".rb", ".pl", ".jl", ".R", ".gd", ".bat"}
+SCRIPTS = {
+    f".{kind}"
+    for kind in [
+        "py",
+        "js",
+        "mjs",
+        "ts",
+        "sh",
+        "awk",
+        "lua",
+        "rb",
+        "pl",
+        "jl",
+        "R",
+        "gd",
+        "bat",
+        "ps1",
+    ]
+}
+LARGEST_NAMED = 64 * 2**20  # bytes; a larger file is only checked if the config lists it
 _OURS = (BUILT_IN_FOLDER.resolve(), Path(__file__).resolve().parents[1])
 
 
@@ -59,15 +78,34 @@ def modules_of(function: Callable[..., Any]) -> list[ModuleType]:
 
 
 def named_in(scripts: Iterable[Path], folder: Path) -> list[Path]:
-    """The scripts that these mention by name, with or without a suffix, and so on from those."""
+    """The files that these scripts mention, and so on from those that are scripts themselves.
+
+    A script may be named without its suffix, and lie in any folder that is mentioned too.
+    """
     found = {script.resolve() for script in scripts if script.suffix in SCRIPTS}
     unread = list(found)
     while unread:
         script = unread.pop()
-        for word in set(re.findall(r"[\w./-]{1,200}", script.read_text("utf-8", "replace"))):
-            names = (word, word + script.suffix, word.replace(".", "/") + script.suffix)
-            for file in (base / n.lstrip("/") for base in {script.parent, folder} for n in names):
-                if file.suffix in SCRIPTS and file.is_file() and file.resolve() not in found:
-                    found.add(file.resolve())
-                    unread.append(file)
+        text = script.read_text("utf-8", "replace")
+        words = {word.lstrip("/") for word in re.findall(r"[\w./-]{1,100}", text)}
+        bases = {script.parent, folder}
+        bases |= {base / word for base in bases for word in words if _is_plain_folder(base, word)}
+        names = words | {word.replace(".", "/").lstrip("/") + script.suffix for word in words}
+        names |= {word + script.suffix for word in words}
+        for file in (base / name for base in bases for name in names):
+            if _is_small_file(file) and (file := file.resolve()) not in found and is_users(file):
+                found.add(file)
+                unread += [file] * (file.suffix in SCRIPTS)
     return sorted(found)
+
+
+def _is_plain_folder(base: Path, word: str) -> bool:
+    """Not `.` or `..`, which are also punctuation, and not a run's folder."""
+    return (
+        bool(word.strip("./")) and (base / word).is_dir() and not (base / word / ".lock").exists()
+    )
+
+
+def _is_small_file(file: Path) -> bool:
+    is_of_a_run = file.is_file() and file.with_name(".lock").exists()
+    return file.is_file() and not is_of_a_run and file.stat().st_size <= LARGEST_NAMED

@@ -37,7 +37,7 @@ def play_chunk(spec: GameSpec, chunk: Request) -> tuple[Games, str]:
             raise RunError("the run has ended")
         if not players.idle:
             players.idle.append(Isolated(spec) if spec.isolated else spec.open_here([0]))
-        players.busy.append(player := players.idle.pop())
+        players.busy.append(player := players.idle.pop(0))  # in turn, for the spot checks
     played = player.play(chunk)
     with _LOCK:
         players.busy.remove(player)

@@ -12,7 +12,7 @@ MOST_BYTES, MOST_FILES = 2 * 2**30, 100_000
 
 def check_size(folder: Path) -> None:
     size = 0
-    for count, file in enumerate(_files(folder)):
+    for count, file in enumerate(files_in(folder)):
         size += file.lstat().st_size
         if size > MOST_BYTES or count >= MOST_FILES:
             raise InputError(
@@ -31,7 +31,7 @@ def copy_into(scratch: Path, folder: Path, others: Iterable[str]) -> Path:
 
     place(folder).mkdir(parents=True)
     outside = [folder / name for name in others if name.startswith(os.pardir)]
-    for file in [*_files(folder), *outside]:
+    for file in [*files_in(folder), *outside]:
         place(file).parent.mkdir(parents=True, exist_ok=True)
         if file.is_symlink():
             place(file).symlink_to(file.resolve())
@@ -42,11 +42,11 @@ def copy_into(scratch: Path, folder: Path, others: Iterable[str]) -> Path:
     return place(folder)
 
 
-def _files(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     """Everything in it but run folders, Git's folder and the contents of virtual environments."""
     for path in folder.iterdir():
         if path.name == ".git" or (path / ".lock").exists():
             continue
         yield path
         if path.is_dir() and not path.is_symlink() and not (path / "pyvenv.cfg").exists():
-            yield from _files(path)
+            yield from files_in(path)

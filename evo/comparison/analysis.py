@@ -117,7 +117,9 @@ def _filled(run: Finished, penalty: Penalty) -> Finished:
 
 def _describe(runs: Sequence[Finished], objective: Objective) -> dict[str, Any]:
     def claims(stage: int) -> Floats:
-        return np.array([[run.summary["claimed"][stage]] for run in runs])
+        """A search in which every game failed claims no more than its test gave."""
+        made = np.array([[run.summary["claimed"][stage]] for run in runs], dtype=float)
+        return np.where(np.isnan(made), _scores(runs, stage, objective).mean(axis=1)[:, None], made)
 
     def point(stage: int) -> dict[str, Any]:
         tested = _scores(runs, stage, objective)

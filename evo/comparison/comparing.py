@@ -8,6 +8,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import numpy as np
+
 from evo.adapters.digests import digest
 from evo.adapters.game import Game
 from evo.adapters.revision import local_code
@@ -15,6 +17,7 @@ from evo.comparison.analysis import analyse
 from evo.comparison.runs import RUNS, ComparedStudy, Finished, budgets, finished_runs
 from evo.comparison.tables import comparison_csv
 from evo.config import Config
+from evo.core.errors import RunError
 from evo.core.modules import import_file, split_reference
 from evo.core.section import given
 from evo.execution.dispatcher import GameFailure
@@ -206,6 +209,8 @@ def _finish(
     failed = [run.summary["failures"] for each in runs.values() for run in each]
     reasons = sum((Counter(each["reasons"]) for each in failed), Counter[str]())
     failures = {key: sum(each[key] for each in failed) for key in ("scored", "retried")}
+    if not any(np.isfinite(run.test.stack(objective.metrics)).any() for run in finished.values()):
+        raise RunError(f"every test game of every run failed: {reasons.most_common(1)[0][0]}")
     result: dict[str, Any] = {
         "measure": goal.label,
         "sign": int(goal.sign),

@@ -15,10 +15,11 @@ from evo.storage import Run, format_1
 from evo.storage.history import history
 from evo.storage.journal import Journal
 from evo.storage.log import Log
-from evo.storage.run import RESULT
+from evo.storage.run import INFO
 from evo.study.recorded import RecordedStudy
 from evo.study.schedule import Steps
 from evo.study.search import TooFewGames
+from evo.study.verdict import NoAnswer
 
 RUNS = "runs"
 BUDGET_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
@@ -65,23 +66,28 @@ class ComparedStudy(RecordedStudy):
                 continue
             format_1.add_compared_search(self.journal.folder, self.table, plan.search_games(budget))
             with suppress(TooFewGames):  # a small budget may not pay for one setting's games
-                result = yield from self.phases(budget)
+                result = None
+                with suppress(NoAnswer):  # its failed test games count against the tuner
+                    result = yield from self.phases(budget)
                 self.journal.log_now()
                 if budget not in summary["budgets"]:
                     steps = history(self.table.search, plan.objective)
                     summary["budgets"].append(budget)
-                    summary["claimed"].append(
-                        sign * float(np.nanmax([sign * s.best for s in steps]))
-                    )
+                    seen = [sign * step.best for step in steps if math.isfinite(step.best)]
+                    summary["claimed"].append(sign * max(seen) if seen else None)
                     summary["tests"].append(self.test.id)
                 summary["tests"][-1] = self.test.id  # it is played again if the game has changed
                 summary["own"] += self.seconds["own"]
                 summary["run"] += sum(self.seconds[key] for key in ("own", "search", "selection"))
-                summary["games"] = result["games"]["search"] + result["games"]["selection"]
-                summary["failures"] = result["failures"]
+                summary["games"] = sum(self.effort["games"][key] for key in ("search", "selection"))
+                summary["failures"] = self.effort["failures"]
                 self.seconds.clear()
                 self.journal.write_info()
-        self.write_result(result)
+        if result:
+            self.write_result(result)
+        else:
+            summary["has_no_answer"] = True
+            self.journal.write_info()
         return Finished.of(summary, self.table, plan.objective)
 
 
@@ -93,6 +99,7 @@ def budgets(budget: int) -> list[int]:
 def finished_runs(folder: Path) -> dict[int, Finished]:
     """The finished runs of a comparison's folder, by seed."""
     found = [Finished(*each) for each in format_1.compared_runs(folder)]
-    for run in (Run(result.parent) for result in folder.glob(f"{RUNS}/*/{RESULT}")):
-        found.append(Finished.of(run.info["comparison"], Log(run.folder).table, run.objective))
+    for run in (Run(info.parent) for info in folder.glob(f"{RUNS}/*/{INFO}")):
+        if run.result or run.info.get("comparison", {}).get("has_no_answer"):
+            found.append(Finished.of(run.info["comparison"], Log(run.folder).table, run.objective))
     return {each.summary["seed"]: each for each in found}

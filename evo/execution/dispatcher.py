@@ -40,6 +40,7 @@ class Dispatcher:
         hosts: how many games each host has played.
         fixed_calls: whether the game is a user's `play_batch`. That may seed one generator per
             call, so its chunks must not depend on the workers or the clock.
+        heard_at: when a chunk last came back.
         watched: digests of the files that each game reads anew. No game counts once one changes.
     """
 
@@ -48,6 +49,7 @@ class Dispatcher:
         self.hosts: Counter[str] = Counter()
         self._failures, self._sizer = game.config.failures, ChunkSizer(pool.workers)
         self.watched: dict[str, str] = {}
+        self.heard_at = time.monotonic()
         self._folder = game.config.folder
         self._running: dict[Future[tuple[Games, str]], tuple[Schedule, Chunk, float]] = {}
 
@@ -99,7 +101,8 @@ class Dispatcher:
         self, played: Games, host: str, schedule: Schedule, chunk: Chunk, sent_at: float
     ) -> None:
         finished = int(np.count_nonzero(played.status == DONE))
-        waited = time.monotonic() - sent_at
+        self.heard_at = time.monotonic()
+        waited = self.heard_at - sent_at
         self._sizer.record(finished + len(played.failed), played.seconds, waited)
         reasons, played.failed, fatal = played.failed, {}, None
         for game, reason in reasons.items():

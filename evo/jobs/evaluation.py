@@ -103,7 +103,7 @@ class _Evaluation(Schedule):
             "differences": [] if config.sweep else _differences(tested, list(blocks)),
             "failures": failure_counts(list(blocks.values())),
         }
-        result |= self._workspace.closing_check(table.current)
+        result |= tested.rarest_covered() | self._workspace.closing_check(table.current)
         self._journal.finish(result, {TRIALS: _trials(settings, seeds[0], tested.scores)})
 
 

@@ -9,14 +9,18 @@ import numpy as np
 
 from evo.adapters.game import Game
 from evo.adapters.in_caller import depends_on_hash_order, play_in_caller
+from evo.adapters.suspicions import Rewrites, differ_from_their_files
 from evo.core.errors import RunError
 from evo.execution.pool import Pool
-from evo.jobs.replaying import Difference, Replayer
+from evo.jobs.replaying import PATIENCE, Difference, Replayer
 from evo.problem.table import Games, Request
 from evo.study.resuming import LogMismatch
 from evo.study.schedule import call_size
 
 SHARE, FEWEST_GAMES, MOST_GAMES = 0.02, 8, 96  # what all of a run's checks may cost
+IF_SUSPECTED = (
+    16  # games to compare if there is a sign of trouble, and scores often agree by chance
+)
 TO_SKIP = "If you know that this does no harm, set spot_checks to false."
 
 
@@ -31,11 +35,15 @@ class SpotChecks:
     Args:
         games: how many games the work has in all, if that is known.
         from_python: whether the caller has its own copy of the game, which it may have changed.
+
+    Attributes:
+        other_metrics_changed: whether logged games now give other metrics outside the objective.
     """
 
     def __init__(self, game: Game, pool: Pool, games: int | None, from_python: bool) -> None:
         self._game, self._pool = game, pool
         self.replayer = Replayer(pool, game.config.failures.retries)
+        self.other_metrics_changed = False
         self._eighth = allowance(games) // 8
         # While one game is played alone, the other workers wait. That has the same allowance.
         self._alone = max(min(2 * self._eighth, int(SHARE * (games or 0) / pool.workers / 3)), 2)
@@ -46,6 +54,10 @@ class SpotChecks:
         if self._is_on and blocks:
             self._start_workers(blocks[0].request)
             self._check_copies(blocks)
+            for last in (
+                self.replayer.finished[-1:] if self._pool.workers > 1 and self._is_on else []
+            ):
+                self.replayer.repeats(last)
             self._check_caller(blocks)
 
     def on_a_resume(self, blocks: Sequence[Games], changed: Sequence[str]) -> None:
@@ -56,15 +68,19 @@ class SpotChecks:
                     f"the game has changed{f' ({_few(changed)})' if changed else ''}. "
                     f"{_against_the_log(found)}\nTo use the log all the same, add --trust-log."
                 )
+            if not changed and self._is_on and not self._game.seeds_by_call:
+                self.other_metrics_changed = self._others_differ(blocks)
             self._check_caller(blocks)
 
     def at_the_end(self, blocks: Sequence[Games]) -> dict[str, Any]:
         """What `result.json` says of the checks."""
-        if self._is_on and (found := self._log_difference(blocks, 3 * self._eighth)):
+        left = (7 if self._in_caller else 8) * self._eighth - self.replayer.games
+        if self._is_on and (found := self._log_difference(blocks, max(left, 2 * self._eighth))):
             raise RunError(
                 f"the game changed during the run, so there is no result. {_against_the_log(found)}"
-                "\nEvery game is saved. Undo the change and resume. If it was meant, start a new "
-                f"run, which can use this one as its warm_start.\n{TO_SKIP}"
+                "\nEvery game is saved, but the log may hold games of both versions. Start a new "
+                "run, with this one as its warm_start. Or resume with --trust-log, which keeps the "
+                f"search as it is and plays the test again.\n{TO_SKIP}"
             )
         return {} if self.replayer.is_repeatable else {"repeatable": False}
 
@@ -79,27 +95,39 @@ class SpotChecks:
     def _is_on(self) -> bool:
         return self._game.config.spot_checks and self.replayer.is_repeatable
 
+    @property
+    def _scores_are_coarse(self) -> bool:
+        names = self._pool.spec.needed or ["score"]
+        return not any(np.nan_to_num(2 * e.stack(names) % 1).any() for e in self.replayer.finished)
+
     def _start_workers(self, request: Request) -> None:
         """A worker that has still to start would not play at the same time as the others."""
         if self._pool.spec.isolated:
             self.replayer.together([request.take(np.arange(0))] * self._pool.workers)
 
     def _check_copies(self, blocks: Sequence[Games]) -> None:
-        def side_by_side() -> Iterator[Games]:
-            requests = _requests(blocks)
-            while True:
-                yield from self.replayer.together(list(itertools.islice(requests, width)))
-
+        requests, rewrites = _requests(blocks), Rewrites(self._game.config.folder)
         width = min(self._pool.workers, self._alone)
+
+        def side_by_side() -> Iterator[Games]:
+            while True:
+                for played in self.replayer.together(list(itertools.islice(requests, width))):
+                    if width > 1 and not rewrites.were_seen:
+                        rewrites.look()
+                    yield played
+
         found = self.replayer.difference(side_by_side(), self._alone // width * width)
+        if width > 1 and not found and self._is_on and self._scores_are_coarse:
+            rewrites.look()
+            if rewrites.were_seen and self._alone < IF_SUSPECTED:
+                found = self.replayer.difference(side_by_side(), IF_SUSPECTED - self._alone)
         if found and width > 1:
             raise RunError(
                 f"copies of the game disturb each other. The game {found.game} gave {found.alone} "
                 f"when it was played alone, and {found.suspect} beside another.\nIf it reads or "
                 "writes files with fixed names, give each worker a folder of its own: set "
                 "private_folder to true (--set private_folder=true). If the copies share something "
-                "else, such as a port or a global variable, use one worker. If the workers have "
-                f"different versions of the game, give them the same.\n{TO_SKIP}"
+                f"else, such as a port or a global variable, use one worker.\n{TO_SKIP}"
             )
         self.replayer.is_repeatable &= not found
 
@@ -109,12 +137,14 @@ class SpotChecks:
             return
         replayer, spec = self.replayer, self._pool.spec
         safe = replayer.finished[: min(self._eighth, self._alone // 2)]
-        if not any(replayer.differences(play_in_caller(spec, each.request), each) for each in safe):
+        games = len(safe)
+        if self._scores_are_coarse and differ_from_their_files(self._game.modules):
+            games = IF_SUSPECTED
+        elif not any(replayer.differences(play_in_caller(spec, e.request), e) for e in safe):
             return
         tried = itertools.islice(_requests(blocks), MOST_GAMES)
         more = (request for request in tried if not replayer.alone(request).failed)
-        requests = itertools.chain((each.request for each in safe), more)
-        found = replayer.difference((play_in_caller(spec, each) for each in requests), len(safe))
+        found = replayer.difference((play_in_caller(spec, each) for each in more), games + PATIENCE)
         if found and not depends_on_hash_order(spec, found.request):
             raise RunError(
                 f"the workers would play another game than this process has. The game {found.game} "
@@ -123,6 +153,19 @@ class SpotChecks:
                 "reload a module that you have edited; or pass a function and workers=1."
                 f"\n{TO_SKIP}"
             )
+
+    def _others_differ(self, blocks: Sequence[Games]) -> bool:
+        """Whether the first two replays differ from the log in any metric, and do so steadily."""
+        replayer = self.replayer
+        pairs = list(zip(_logged(blocks), replayer.finished[:2], strict=False))
+        return (
+            bool(pairs)
+            and all(replayer.differences(*pair, in_any=True) for pair in pairs)
+            and not any(
+                replayer.differences(again, replayer.alone(again.request), in_any=True)
+                for _, again in pairs
+            )
+        )
 
     def _log_difference(self, blocks: Sequence[Games], games: int) -> Difference | None:
         """Play logged games side by side. If one differs, find out whether the game has changed."""

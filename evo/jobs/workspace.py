@@ -1,5 +1,6 @@
 """A folder and workers, opened together: what a run, an evaluation and a comparison all need."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
@@ -9,6 +10,7 @@ from typing import Any
 
 from evo.adapters.digests import changed_files
 from evo.adapters.game import Game
+from evo.adapters.helpers import SCRIPTS
 from evo.adapters.spec import Command
 from evo.core.errors import InputError, RunError
 from evo.execution.dispatcher import Dispatcher
@@ -24,6 +26,8 @@ from evo.storage.run import ERROR
 from evo.study.resuming import open_journal
 from evo.study.schedule import Schedule
 from evo.study.verdict import NoAnswer
+
+STUCK = 30  # times the usual length of a game
 
 
 @dataclass
@@ -48,7 +52,7 @@ class Job:
 
     def can_resume_after(self, error: BaseException) -> bool:
         """Whether resuming is the advice to give, now that `error` has stopped the work."""
-        return self.started and not isinstance(error, InputError | NoAnswer)
+        return self.started and not isinstance(error, InputError)
 
 
 class Workspace:
@@ -77,12 +81,14 @@ class Workspace:
     def check_log(self, blocks: Sequence[Games]) -> bool:
         """Refuse to add to these games if they are another game's. Give whether it has changed."""
         replayer = self.checks.replayer
-        if not self.job.trust_log and any(block.finished.any() for block in blocks):
+        if self.job.trust_log and blocks:
+            self.journal.info["trusted_to"] = blocks[-1].id + len(blocks[-1])
+        if blocks := self._to_check(blocks):
             was_repeatable, self._is_checked = replayer.is_repeatable, True
             self.checks.on_a_resume(blocks, self.changed)
             if was_repeatable and not replayer.is_repeatable:
                 return True  # a change to rare games looks the same
-        return bool(self.changed)
+        return bool(self.changed) or self.checks.other_metrics_changed
 
     def begin(self, first: Sequence[Games], games: int | None) -> None:
         """Call this once all input is checked. From here on, the work can be resumed.
@@ -102,12 +108,24 @@ class Workspace:
         if not self._is_checked:
             self.checks.at_the_start(first)
         self._note_checks()
-        self._watch_scripts()
+        spec = self.dispatcher.pool.spec
+        if isinstance(spec.source, Command) and not spec.source.startup:  # it is read for each game
+            scripts = {n for n in self.game.helpers if Path(n).suffix in SCRIPTS}
+            steady = {
+                n: d for n, d in self.game.stamp.items() if n in scripts and config.spot_checks
+            }
+            self.dispatcher.watched = {**spec.code, **steady}
 
     def closing_check(self, blocks: Sequence[Games]) -> dict[str, Any]:
         """What to add to the result, unless the game has changed on the way."""
         self.journal.save()
-        found = self.checks.at_the_end(blocks)
+        try:
+            found = self.checks.at_the_end(self._to_check(blocks))
+        except RunError:
+            self.journal.info["revision"]["its scores"] = "changed"
+            self.journal.test_again()
+            self.journal.write_info()
+            raise
         self._note_checks()
         return found
 
@@ -118,28 +136,44 @@ class Workspace:
         def show_progress() -> None:
             phase = table.open[-1].request.phase if table.open else "test"
             self.job.progress.update(phase, len(table) - table.unfinished, schedule.expected)
+            self._stop_if_stuck(schedule)
 
         schedule.advance()  # a tuner may still refuse
         left = schedule.expected and schedule.expected - len(table) + table.unfinished
         self.begin(table.open, left)
-        play_out([(schedule, self.journal)], self.dispatcher, show_progress)
+        try:
+            play_out([(schedule, self.journal)], self.dispatcher, show_progress)
+        except NoAnswer:  # the cause may pass, as when a server was down
+            self.journal.test_again()
+            self.journal.write_info()
+            raise
+
+    def _stop_if_stuck(self, schedule: Schedule) -> None:
+        limit, silence = self.journal.config.time_limit, time.monotonic() - self.dispatcher.heard_at
+        if not (limit and self.journal.seconds > limit and schedule.game_seconds):
+            return
+        if silence > max(STUCK * schedule.game_seconds, limit / 5, 2.0):
+            raise RunError(
+                f"the time limit has passed, and a game has still not ended after {silence:.0f} s. "
+                "To end such games, set `timeout` and failures.avoid; then resume with a higher "
+                "time_limit."
+            )
+
+    def _to_check(self, blocks: Sequence[Games]) -> list[Games]:
+        """Games that the user has once vouched for are never checked."""
+        first = self.journal.info.get("trusted_to", 0)
+        return [block for block in blocks if block.id >= first and block.finished.any()]
 
     def _note_checks(self) -> None:
+        """Keep what the games so far have shown, such as files that are the game's own output."""
+        game = self.game
         if not self.checks.replayer.is_repeatable:
             self.journal.info["ignores_seed"] = True
-
-    def _watch_scripts(self) -> None:
-        """A script that the checks' games have rewritten is the game's own output, not its code."""
-        game, spec = self.game, self.dispatcher.pool.spec
-        if isinstance(spec.source, Command):
-            helpers = {name: game.revision[name] for name in game.helpers}
-            for name in changed_files(game.config.folder, helpers):
-                del helpers[name], game.stamp[name]
-            if not spec.source.startup:  # a lasting program has read its code already
-                self.dispatcher.watched = {
-                    **spec.code,
-                    **(helpers if game.config.spot_checks else {}),
-                }
+        is_program, code = isinstance(game.source, Command), self.dispatcher.pool.spec.code
+        names = [n for n in game.files + game.helpers if n not in code and n in game.stamp]
+        for name in changed_files(game.config.folder, {name: game.stamp[name] for name in names}):
+            if is_program or not name.endswith(".py"):
+                del game.stamp[name]
 
 
 def changed_parts(info: Mapping[str, Any], game: Game) -> list[str]:

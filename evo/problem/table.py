@@ -194,8 +194,8 @@ class Table:
 
     Attributes:
         search: the blocks of the search alone.
-        changed_at: the id of the first game after the game's code last changed. Earlier test
-            games stay in the table, but no later test uses them.
+        changed_at: the id of the first game after the game last changed, or failed its whole test.
+            Earlier test games stay in the table, but no later test uses them.
     """
 
     def __init__(self, blocks: Iterable[Games] = ()) -> None:

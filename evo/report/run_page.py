@@ -36,8 +36,8 @@ def sections(run: Run) -> Iterator[Section]:
 
 def _answer(run: Run, result: Mapping[str, Any]) -> Section:
     method = (
-        f"Each figure is a mean of {games_each(result):,} fresh test games, with its 95% interval "
-        "in brackets. The search and the race never saw those games."
+        f"Each setting played {games_each(result):,} fresh test games, which the search and the "
+        "race never saw. Each figure is a mean, with its 95% interval in brackets."
     )
     values, metrics = (Table(t[0], t[1:]) for t in (values_table(result), metrics_table(result)))
     remarks = " ".join([method, *findings(run)])

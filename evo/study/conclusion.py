@@ -20,8 +20,8 @@ def conclusion(result: Result, objective: Objective) -> str:
         sentences.append(f"These values fail in {percent(rate)} of games.")
     tested = [result["metrics"], *(result[key]["metrics"] for key in _others(result))]
     sentences += [
-        f"The mean of {name} is unsure. Rare, extreme games make up much of it, so no reliable "
-        "interval can be given from this few games."
+        f"The mean of {name} is unsure: a rare game could move it far, and no reliable interval "
+        "can be given from so few games."
         for name in objective.metrics
         if any(metrics.get(name, {}).get("unsure") for metrics in tested)
     ]
@@ -50,26 +50,34 @@ def _advice(result: Result, objective: Objective) -> str:
     verdict = (defaults or {}).get("verdict", "")
     keep = "Keep your values." if defaults else "Any other values may do as well as those below."
     if "failures" in verdict:
-        return _on_failures(result, verdict)
+        return f"{_on_failures(result, verdict)} The advised values have mean {means}."
     if result.get("constant"):
         same = ", ".join(f"{n} = {result['metrics'][n]['mean']:.10g}" for n in objective.metrics)
         first = [f"No effect was shown: every game scored the same, {same}.", result.get("hint")]
-        rare = (
-            "A rare game may score otherwise, so the mean is unsure and has no reliable interval."
-        )
-        return " ".join(filter(None, [*first, keep, rare]))
+        return " ".join(filter(None, [*first, defaults and keep]))
     if not result.get("effect_shown", True):
         opening = f"No effect was shown: no parameter was seen to change {names}."
         return " ".join([opening, keep, *_games_for_an_effect(result, objective)])
     if "front" in result:
-        if "challenger" in result:
-            return "Keep your values: the front's most balanced setting did not beat them."
-        return f"The most balanced of the {len(result['front'])} settings on the front has {means}."
+        return _on_the_front(verdict, means)
     if not defaults:
         return f"The best setting found has mean {means}."
     if not verdict:
         return f"Keep your values: the search found no others. They have mean {means}."
     return _on_the_gain(result, objective.goals[0], verdict)
+
+
+def _on_the_front(verdict: str, means: str) -> str:
+    if verdict == "gain":
+        return f"Gain over the defaults: the new values have {means}, and lose in no objective."
+    if verdict == "trade-off":
+        return (
+            "Keep your values, or choose a trade-off from the front. Its most balanced setting "
+            "gains in one objective and loses in another."
+        )
+    if verdict:
+        return "Keep your values: the front's most balanced setting did not beat them."
+    return f"The most balanced setting on the front has {means}."
 
 
 def _on_the_gain(result: Result, goal: Goal, verdict: str) -> str:
@@ -97,7 +105,8 @@ def _on_the_gain(result: Result, goal: Goal, verdict: str) -> str:
     reach = (gain["high"] - gain["low"]) / 2
     size = max(gain["mean"], min(reach, gain["high"]) / 2)
     needed = games_to_show(size, reach, result["games"]["defaults"])
-    return f"{opening} About {needed:,} test games would show a gain of {number(size, size)}."
+    more = f"About {needed:,} test games would show a gain of {number(size, size)}"
+    return f"{opening} {more}, if there is one."
 
 
 def _games_for_an_effect(result: Result, objective: Objective) -> list[str]:
@@ -109,7 +118,10 @@ def _games_for_an_effect(result: Result, objective: Objective) -> list[str]:
         return []
     needed = games_to_show(reach / 2, reach, sum(result["games"].values()))
     size = number(reach / 2, reach / 2)
-    return [f"A run of about {needed:,} games would show an effect of {size} on {name}, if any."]
+    return [
+        f"A run of about {needed:,} games would show an effect of {size} on {name}, "
+        "if there is one."
+    ]
 
 
 def _on_failures(result: Result, verdict: str) -> str:

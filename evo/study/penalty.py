@@ -1,5 +1,6 @@
 """What a failed game counts as while settings are ranked. It is never part of a reported figure."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -7,9 +8,12 @@ import numpy as np
 from evo.core.arrays import Floats, Ints
 from evo.problem.objective import Objective
 from evo.problem.space import Space
+from evo.problem.table import Games
 from evo.study.effect import Trend
 
 MARGIN = 0.5  # of the range of finished games; a heuristic
+RACE_MARGIN = 4.0  # whatever it scores, a finalist that fails a quarter more of its games loses
+SUSPECT = 1.3  # SDs above the failures that a finalist would have by chance
 SHOWN = 0.001  # a small p-value, as it is looked at after every batch
 
 
@@ -65,6 +69,8 @@ class SearchPenalty:
 
     Failures that strike all settings alike are only noise to a search. So until the games show
     that some settings fail more than others, a failed game counts as the worst of its own batch.
+    That would shift a mean past its target, so there it counts as a usual game of its setting, or
+    of the nearest one.
     """
 
     def __init__(self, penalty: Penalty, space: Space) -> None:
@@ -79,4 +85,42 @@ class SearchPenalty:
         self._trend.add(points, seeds, failed.astype(float))
         mild = self._mild.seeing(games)
         is_enough = len(games) > 1 and (mild.seen[0] < mild.seen[1]).all()
-        return (mild if is_enough and self._trend.p > SHOWN else self._firm).filled(games)
+        if not is_enough or self._trend.p <= SHOWN:
+            return self._firm.filled(games)
+        if not mild.objective.goals[0].target:
+            return mild.filled(games)
+        finished = np.flatnonzero(~failed.all(axis=1))
+        nearest = np.arange(len(points))
+        for row in np.flatnonzero(failed.all(axis=1)):
+            nearest[row] = finished[((points[finished] - points[row]) ** 2).sum(axis=1).argmin()]
+        return np.where(np.isnan(games), np.nanmean(games[nearest], axis=1, keepdims=True), games)
+
+
+@dataclass(frozen=True)
+class RacePenalty:
+    """The penalty among finalists. A failure by mere chance must not decide their race.
+
+    Attributes:
+        failures_vary: whether the search has shown that some settings fail more than others.
+    """
+
+    base: Penalty
+    failures_vary: bool
+
+    def fitnesses(self, scores: Floats) -> Floats:
+        """(n, goals) from the finalists' scores (n, games, metrics)."""
+        games, finished = scores.shape[1], np.isfinite(scores[..., :1]).sum(axis=1)
+        share = finished.mean() / games
+        is_suspect = finished < share * games - SUSPECT * np.sqrt(games * share * (1 - share))
+        pays = is_suspect | (finished == 0) | self.failures_vary
+        paid = replace(self.base, margin=RACE_MARGIN).seeing(scores).filled(scores).mean(axis=1)
+        means = np.where(pays, paid, means_of(np.nansum(scores, axis=1), finished))
+        return self.base.objective.fitnesses(means)
+
+
+def failures_vary(search: Sequence[Games], space: Space) -> bool:
+    trend = Trend(space)
+    for block in (block for block in search if block.failed):
+        failed = np.where(block.done, 1.0 - block.finished, np.nan)
+        trend.add(space.encode(block.request.values), block.request.seeds, failed)
+    return trend.p < 0.05

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -12,12 +11,11 @@ import numpy as np
 from evo.core.arrays import Bools, Floats
 from evo.problem.space import Space
 from evo.problem.table import Games
-from evo.study.penalty import Penalty
+from evo.study.penalty import Penalty, RacePenalty
 
 FINALISTS = 8
 FRONT_SIZE = 24
 GAMES_PER_FINALIST = 12  # the least that is worth a place in the race
-RACE_MARGIN = 4.0  # for failures: whatever it scores, a finalist that fails a quarter more loses
 NEIGHBOURS = 5, 30  # the fewest and the most near games that show if a setting is likely to fail
 MOST_NEIGHBOURS = 20_000  # the latest rows, among which they are sought
 
@@ -84,7 +82,11 @@ def in_turn(*rankings: list[Values]) -> list[Values]:
 
 
 def race(
-    settings: list[Values], defaults: list[Values], budget: int, penalty: Penalty, contest: Contest
+    settings: list[Values],
+    defaults: list[Values],
+    budget: int,
+    penalty: RacePenalty,
+    contest: Contest,
 ) -> Generator[None, None, list[Values]]:
     """The best of `settings`, by successive halving within `budget` games.
 
@@ -92,12 +94,12 @@ def race(
     """
     settings = best = settings[: min(FINALISTS, max(1, budget // GAMES_PER_FINALIST))]
     settings = settings + defaults * (budget >= 2 * GAMES_PER_FINALIST)
-    scores = np.empty((len(settings), 0, len(penalty.objective.metrics)))
+    scores = np.empty((len(settings), 0, len(penalty.base.objective.metrics)))
     for rounds_left in range(math.ceil(math.log2(len(settings))), 0, -1):
         games = budget // rounds_left // len(settings)
         scores = np.concatenate([scores, (yield from contest(settings, games))], axis=1)
         budget -= games * len(settings)
-        order = np.argsort(-_fitnesses(scores, penalty)[:, 0], kind="stable")
+        order = np.argsort(-penalty.fitnesses(scores)[:, 0], kind="stable")
         best = [settings[index] for index in order if settings[index] not in defaults]
         kept = np.sort(order[: math.ceil(len(settings) / 2)])
         settings, scores = [settings[index] for index in kept], scores[kept]
@@ -105,19 +107,27 @@ def race(
 
 
 def sift_front(
-    settings: list[Values], defaults: list[Values], budget: int, penalty: Penalty, contest: Contest
+    settings: list[Values],
+    defaults: list[Values],
+    budget: int,
+    penalty: RacePenalty,
+    contest: Contest,
 ) -> Generator[None, None, list[Values]]:
-    """The settings that nothing dominates on fresh seeds; first, the one nearest the ideal."""
+    """The settings that nothing dominates on fresh seeds; first, the one nearest the ideal.
+
+    Those that are at least as good as the defaults in every goal come before the rest.
+    """
     settings = settings[: min(FRONT_SIZE, max(1, budget - len(defaults)))]
     if len(settings) == 1:
         return settings
     field = settings + defaults
-    fitnesses = _fitnesses((yield from contest(field, budget // len(field))), penalty)
+    fitnesses = penalty.fitnesses((yield from contest(field, budget // len(field))))
     distinct = np.sort(np.unique(fitnesses, axis=0, return_index=True)[1])
     kept = distinct[undominated(fitnesses[distinct])]
     spread = np.ptp(fitnesses[kept], axis=0)
     shortfall = (fitnesses[kept].max(axis=0) - fitnesses[kept]) / np.where(spread > 0, spread, 1.0)
-    order = np.argsort((shortfall**2).sum(axis=1), kind="stable")
+    is_trade_off = (fitnesses[kept] < fitnesses[-1]).any(axis=1) & bool(defaults)
+    order = np.lexsort([(shortfall**2).sum(axis=1), is_trade_off])
     return [settings[index] for index in kept[order] if index < len(settings)] or settings[:1]
 
 
@@ -125,11 +135,6 @@ def undominated(fitnesses: Floats) -> Bools:
     """(n,): the rows of (n, goals) that no other row matches on every goal and beats on one."""
     lead = fitnesses[:, np.newaxis] - fitnesses[np.newaxis]
     return np.asarray(~((lead >= 0).all(axis=2) & (lead > 0).any(axis=2)).any(axis=0))
-
-
-def _fitnesses(scores: Floats, penalty: Penalty) -> Floats:
-    penalty = replace(penalty, margin=RACE_MARGIN)
-    return penalty.objective.fitnesses(penalty.seeing(scores).filled(scores).mean(axis=1))
 
 
 def _points(blocks: Sequence[Games], space: Space) -> Floats:

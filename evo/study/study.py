@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from evo.core.arrays import Floats, rows
 from evo.core.section import MAX_GAMES
 from evo.problem.seeds import Phase, Seeds
 from evo.problem.table import STARTED, Games, Request, Table, columns_of
+from evo.study.penalty import RacePenalty, failures_vary
 from evo.study.plan import FEWEST_TEST_GAMES, Plan
 from evo.study.schedule import Schedule, Steps, wait_for
 from evo.study.search import Search
@@ -28,6 +30,7 @@ from evo.study.warm_start import WarmStart
 
 TIME_SHARES = {"search": 0.8, "selection": 0.88, "test": 0.96}  # of a time limit, when each ends
 CLOSING_GAMES = 3  # their time is kept free: for the last game to end, and for the last check
+SPARE_GAMES = 4  # a test is planned with so many times the games that seem to fit in its time
 ENOUGH_OF_A_ROUND = 0.75  # with `asynchronous`, the share of its seeds that decides a race's round
 
 
@@ -38,6 +41,9 @@ class Study(Schedule):
         table: the games so far. Whatever it holds stands, and is never played again.
         defaults: the user's own setting. The search starts from it, and the answer must beat it.
         clock: the seconds that the run has taken, for a `time_limit`.
+
+    Attributes:
+        effort: the result's `games`, `failures` and `ended_by`, once the test is over.
     """
 
     def __init__(
@@ -55,6 +61,7 @@ class Study(Schedule):
         if table.searched > (plan.search_games(config.budget) or math.inf):
             table.drop_unstarted()  # the budget has been lowered
         self._search = Search(plan, table, self._seeds, warm, self.defaults)
+        self.effort: dict[str, Any] = {}
         super().__init__(table)
 
     def steps(self) -> Steps:
@@ -66,8 +73,8 @@ class Study(Schedule):
         limit = plan.search_games(budget)
         if left := plan.games(budget, table.searched, bool(self.defaults)):
             is_searching = left > (plan.games(budget, MAX_GAMES, bool(self.defaults)) or 0)
-            begun = [] if is_searching or table.changed_at else table.after_search()
-            self.expected = len(table) + max(left - sum(map(len, begun)), 0)
+            closing = [] if is_searching or table.changed_at else table.after_search()
+            self.expected = len(table) + max(left - sum(map(len, closing)), 0)
 
         ending = yield from self._search.run(
             limit, limit != budget, partial(self._time_is_up, "search")
@@ -79,14 +86,19 @@ class Study(Schedule):
         race_games = plan.race_games(budget, searched)
         if ending == "budget" and limit:
             race_games += max(limit - searched, 0)
-        if plan.config.time_limit and not self._stored("selection"):
-            pace = searched / max(self._clock(), 1e-9)
-            race_games = int(min(race_games, max(self._seconds_left("test"), 0) * pace / 3))
+        if not self._stored("selection"):
+            race_games = int(min(race_games, self._games_that_fit() / 3))
         answers = yield from self._choose(race_games)
+        tests = [block for block in self._stored("test") if block.id >= table.changed_at]
+        begun = max((block.request.seeds.shape[1] for block in tests), default=0)
 
         share = plan.test_games // max(len(answers), 1)  # the points of a front share the games
         wanted = max(share, min(plan.test_games, FEWEST_TEST_GAMES))
-        test = self._provide("test", 0, answers + self.defaults, wanted)
+        # The clock can cut a test short, but not inside one large call of a `play_batch`.
+        fit = SPARE_GAMES * self._games_that_fit() / len(answers + self.defaults)
+        test = self._provide(
+            "test", 0, answers + self.defaults, int(min(wanted, max(begun + fit, 2)))
+        )
         self.expected = len(table)
         test = self.test = yield from self._within_time(test, fewest=2)
         yield from wait_for(table.open)
@@ -96,9 +108,10 @@ class Study(Schedule):
         rounds = list({b.request.batch: b for b in self._stored("selection")}.values())
         games = {"search": searched, "selection": sum(map(len, rounds))}
         games |= {"test": len(answers) * each} | ({"defaults": each} if self.defaults else {})
-        result = judge(test, table.search, rounds, plan, bool(self.defaults)) | {"games": games}
-        result |= {"failures": failure_counts([*table.search, *rounds, test]), "ended_by": ending}
-        return result | self._warm.summary()
+        failures = failure_counts([*table.search, *rounds, test])
+        self.effort = {"games": games, "failures": failures, "ended_by": ending}
+        result = judge(test, table.search, rounds, plan, bool(self.defaults))
+        return result | self.effort | self._warm.summary()
 
     @property
     def is_repeatable(self) -> bool:
@@ -109,6 +122,14 @@ class Study(Schedule):
     def _seconds_left(self, phase: Phase) -> float:
         limit = (self.plan.config.time_limit or math.inf) * TIME_SHARES[phase]
         return limit - CLOSING_GAMES * self.game_seconds - self._clock()
+
+    def _games_that_fit(self) -> float:
+        """About how many more games a time limit allows, at the pace so far."""
+        if not self.plan.config.time_limit:
+            return math.inf
+        one_worker = 1 / self.game_seconds if self.game_seconds else 0.0
+        pace = max(self.table.searched / max(self._clock(), 1e-9), one_worker)
+        return max(self._seconds_left("test"), 0) * pace
 
     def _time_is_up(self, phase: Phase) -> bool:
         return self._seconds_left(phase) <= 0
@@ -151,7 +172,8 @@ class Study(Schedule):
         if not (finalists := self._finalists(has_race=budget >= 2 * GAMES_PER_FINALIST)):
             return []
         choose = sift_front if is_front else race
-        return (yield from choose(finalists, self.defaults, budget, plan.penalty, contest))
+        penalty = RacePenalty(plan.penalty, failures_vary(self.table.search, plan.space))
+        return (yield from choose(finalists, self.defaults, budget, penalty, contest))
 
     def _finalists(self, has_race: bool) -> list[Values]:
         if begun := self._stored("selection"):

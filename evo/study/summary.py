@@ -6,15 +6,17 @@ from typing import Any
 
 from evo.storage import Run
 from evo.study.conclusion import compared, conclusion
+from evo.study.tested import RARE
 from evo.study.text import aligned, interval, number, percent, value_text, values_text
-
-RARE = 500  # a run that would have seen an outcome of 1 in so many games needs no remark
 
 Table = list[list[str]]
 
 
 def games_text(result: Mapping[str, Any]) -> str:
-    return ", ".join(f"{count:,} {phase}" for phase, count in result["games"].items())
+    return ", ".join(
+        f"{count:,} {phase.replace('selection', 'race')}"
+        for phase, count in result["games"].items()
+    )
 
 
 def findings(run: Run) -> list[str]:
@@ -36,10 +38,14 @@ def findings(run: Run) -> list[str]:
     if result.get("repeatable") is False:
         sentences.append(
             "This run cannot be repeated: the same values and seed gave another score. The game "
-            "ignores its seed, or keeps something from one game to the next."
+            "ignores its seed, keeps something from one game to the next, or differs between "
+            "workers. If its copies may share a file, set private_folder."
         )
     if run.info.get("changed_at"):
-        sentences.append("The game was changed during this work. It was tested as it is now.")
+        sentences.append(
+            "The game was changed, or it failed, so the test was played again. These figures are "
+            "of the game as it is now, though the search may have played an older version."
+        )
     if warm := result.get("warm_start"):
         sentences += [f"The search was told {warm['games']:,} earlier games."] * bool(warm["games"])
         if warm["starts"]:

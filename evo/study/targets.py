@@ -18,7 +18,8 @@ def target_verdicts(goal: Goal, metrics: Mapping[str, Estimate]) -> dict[str, An
         mean, low, high = tested["mean"], tested["low"], tested["high"]
         assert low is not None
         assert high is not None
-        is_met, is_missed = least <= low and high <= most, high < least or most < low
+        is_met = least <= low and high <= most and "unsure" not in tested
+        is_missed = high < least or most < low
         verdict = "met" if is_met else "missed" if is_missed else "undecided"
         verdicts[name] = {"target": goal.aims[name], "band": [least, most], "verdict": verdict}
         verdicts[name]["reached"] = is_met

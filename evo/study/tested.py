@@ -12,6 +12,7 @@ from evo.stats.intervals import Difference, Estimate, estimate, paired_differenc
 from evo.stats.outcomes import Outcomes, outcomes_of
 
 MOST_EARLIER_GAMES = 1_000_000  # the latest
+RARE = 500  # work that would have seen an outcome of one in so many games needs no remark on those
 
 
 class Tested:
@@ -33,6 +34,8 @@ class Tested:
         self.finished = np.vstack([test.finished for test in tests])
         self._outcomes: dict[str, dict[int, Outcomes]] = {}
         self._varied: set[str] = set()
+        self._needed = set(objective.metrics or ["score"])
+        self._games = sum(int(block.finished.sum()) for block in [*tests, *earlier])
         luck = {goal.label: goal.sign for goal in objective.goals if not goal.target}
         by_width = _by_width(earlier)
         for name, scores in self.scores.items():
@@ -52,17 +55,33 @@ class Tested:
         """Whether every game, the earlier ones too, had the same score."""
         return name not in self._varied
 
-    def has_limits(self, name: str) -> bool:
-        """Whether the metric is a result such as win or lose, which cannot go further than seen."""
-        return all(outcomes.are_limits for outcomes in self._outcomes[name].values())
+    def rarest_covered(self) -> dict[str, int]:
+        """For a result: an outcome of one in so many games would have come up 19 times in 20.
+
+        It is left out if the objective's scores are results such as win or lose, which have limits.
+        """
+        found = [each for name in self._needed for each in self._outcomes.get(name, {}).values()]
+        is_known = all(outcomes.are_limits for outcomes in found)
+        return {} if is_known else {"rarest_covered": max(self._games // 3, 1)}  # the rule of three
 
     def estimates(self, row: int) -> dict[str, Estimate]:
         row %= len(self.finished)
-        return {
+        found = {
             name: estimate(self.games(name, row), outcomes[row])
             for name, outcomes in self._outcomes.items()
             if row in outcomes
         }
+        for name in found.keys() & self._needed - self._varied:
+            if (
+                found[name]["sd"] is not None
+                and self._games < 3 * RARE
+                and not self._has_width(name)
+            ):
+                found[name]["unsure"] = True
+        return found
+
+    def _has_width(self, name: str) -> bool:
+        return any(each.least < each.greatest for each in self._outcomes[name].values())
 
     def failure_rate(self, row: int) -> Estimate:
         return estimate(1.0 - self.finished[row])

@@ -9,7 +9,7 @@ import numpy as np
 from evo.core.errors import RunError
 from evo.problem.objective import Goal
 from evo.problem.table import Games
-from evo.stats.intervals import TAIL, paired_difference
+from evo.stats.intervals import TAIL, Difference, paired_difference
 from evo.study.effect import effect_p
 from evo.study.plan import Plan
 from evo.study.targets import target_verdicts
@@ -22,7 +22,7 @@ ADVISED = ("gain", "fewer failures")
 
 
 class NoAnswer(RunError):
-    """The run came to its end with nothing to report, and resuming it would not help."""
+    """The run came to its end, and the setting that it would advise does not finish its games."""
 
 
 def failure_counts(blocks: Sequence[Games]) -> dict[str, Any]:
@@ -59,14 +59,15 @@ def judge(
         more["defaults"] = dict(settings[-1])
     if with_defaults and len(settings) > 1:
         more["defaults"] |= _comparison(tested, answer, plan, level)
-        is_shown |= more["defaults"]["verdict"] in ("gain", "loss")
+        is_shown |= more["defaults"]["verdict"] in ("gain", "loss", "trade-off")
         if more["defaults"]["verdict"] not in ADVISED:
             more["challenger"], best, answer = best, settings[-1], -1
     if tested.finished[answer].sum() < 2:
         raise NoAnswer(
             "there is no answer, for the best setting failed "
             f"{'all but one test game' if tested.finished[answer].any() else 'every test game'}: "
-            f"{test.failed[min(test.failed)]}\nFix the game, and start a new run."
+            f"{test.failed[min(test.failed)]}\nIf the cause has passed or is fixed, a resume plays "
+            "the test again. Otherwise, raise the budget or narrow the ranges."
         )
     if len(goals) > 1:
         more["front"] = [settings[row] for row in rows]
@@ -74,53 +75,67 @@ def judge(
         more["targets"] = target_verdicts(goals[0], best["metrics"])
     if all(tested.is_constant(name) for name in objective.metrics):
         more["constant"] = True
-    elif not all(map(tested.has_limits, objective.metrics)):
-        # By the rule of three, an outcome of one in so many games shows up 19 times in 20.
-        more["rarest_covered"] = max(sum(map(len, [*search, *race, test])) // 3, 1)
+    else:
+        more |= tested.rarest_covered()
     best = {"best" if key == "values" else key: value for key, value in best.items()}
     return best | {"effect_shown": is_shown} | more
 
 
 def _comparison(tested: Tested, answer: int, plan: Plan, level: float) -> dict[str, Any]:
     """The answer's `gain` over the defaults, and the `verdict`. A loss must be shown at `level`."""
-    finished = tested.finished
+    finished, goals = tested.finished, plan.objective.goals
     failures = paired_difference(1.0 - finished[answer], 1.0 - finished[-1])
-    gains = [_gain(tested, answer, goal) for goal in plan.objective.goals]
-    if None in gains:
+    differ = [d for name in plan.objective.metrics if (d := tested.difference(name, answer, -1))]
+    if not differ:
         fails_less = finished[answer].sum() > finished[-1].sum()
         return {"verdict": "fewer failures" if fails_less else "more failures"}
-    differ = [tested.difference(name, answer, -1) for name in plan.objective.metrics]
-    # With several goals, each has a chance of a false gain, and a loss in one outweighs none.
-    are_alike = len(gains) > 1 and all(d["p"] >= 2 * TAIL / len(gains) for d in differ if d)
+    gains = [_gain(tested, answer, goal) for goal in goals]
+    least_p = min(each["p"] for each in differ)
+    # With several goals, each has its chance of a false gain.
+    is_better = any(gain["low"] > 0 for gain in gains) and least_p < 2 * TAIL / len(goals)
+    is_worse = any(gain["high"] < 0 for gain in gains)
     if failures["low"] > 0 and not _is_worth_its_failures(tested, answer, plan):
         verdict = "more failures"
-    elif any(gain["low"] > 0 for gain in gains if gain) and not are_alike:
-        verdict = "gain"
-    elif any(gain["high"] < 0 for gain in gains if gain):
-        is_sure = any(d["p"] < 2 * level for d in differ if d)
-        verdict = "loss" if is_sure else "no gain shown"
+    elif is_better:
+        verdict = "trade-off" if is_worse else "gain"
+    elif is_worse:
+        verdict = "loss" if least_p < 2 * level else "no gain shown"
     else:
         verdict = "fewer failures" if failures["high"] < 0 else "no gain shown"
-    return ({"gain": gains[0]} if len(gains) == 1 else {}) | {"verdict": verdict}
+    return ({"gain": gains[0]} if len(goals) == 1 else {}) | {"verdict": verdict}
 
 
-def _gain(tested: Tested, answer: int, goal: Goal) -> Mapping[str, Any] | None:
-    """By how much the answer is the better one; None if too few games of both were finished."""
-    first, second = (answer, -1) if goal.sign > 0 else (-1, answer)
-    paired = tested.difference(goal.metrics[0], first, second)
-    if not (paired and goal.target):
-        return paired
-    # A distance has a corner at the target, where a paired interval would be too sure.
-    ours, theirs = (goal.fitness_interval(tested.estimates(row)) for row in (answer, -1))
-    return {"mean": ours[0] - theirs[0], "low": ours[1] - theirs[2], "high": ours[2] - theirs[1]}
+def _gain(tested: Tested, answer: int, goal: Goal) -> Mapping[str, Any]:
+    """By how much the answer is the better one. Both must have finished two seeds or more."""
+    if goal.target:  # a distance has a corner there, so a paired interval would be too sure
+        ours, theirs = (goal.fitness_interval(tested.estimates(row)) for row in (answer, -1))
+        return {
+            "mean": ours[0] - theirs[0],
+            "low": ours[1] - theirs[2],
+            "high": ours[2] - theirs[1],
+        }
+    gain = tested.difference(goal.label, *((answer, -1) if goal.sign > 0 else (-1, answer)))
+    assert gain
+    if tested.finished[answer].sum() < tested.finished[-1].sum():
+        # Its further failures may be just the games that were going badly.
+        paid = _paying(tested, answer, goal, np.inf)
+        gain["low"], gain["p"] = min(gain["low"], paid["low"]), max(gain["p"], paid["p"])
+    return gain
+
+
+def _paying(tested: Tested, answer: int, goal: Goal, price: float) -> Difference:
+    """The gain if the answer's further failures had scored the worst that was seen, or `price`."""
+    ours, theirs = goal.sign * tested.scores[goal.label][[answer, -1]]
+    further = np.count_nonzero(np.isnan(ours)) - np.count_nonzero(np.isnan(theirs))
+    paid = np.flatnonzero(np.isnan(ours) & np.isfinite(theirs))[:further]
+    ours[paid] = min(price, np.nanmin([ours, theirs]))
+    return paired_difference(ours[np.isfinite(ours + theirs)], theirs[np.isfinite(ours + theirs)])
 
 
 def _is_worth_its_failures(tested: Tested, answer: int, plan: Plan) -> bool:
     """Whether the user has put a price on failures, and the answer gains even after paying it."""
-    goal, name = plan.objective.goals[0], plan.objective.metrics[0]
-    if plan.config.failures.score is None or len(plan.objective.goals) > 1 or goal.target:
+    (goal, *others), failures = plan.objective.goals, plan.config.failures
+    if failures.score is None or others or goal.target:
         return False
-    games = tested.scores[name][[answer, -1]]
-    price = goal.sign * plan.config.failures.scores([name])[name]
-    paid = np.nan_to_num(goal.sign * games, nan=min(price, np.nanmin(goal.sign * games)))
-    return paired_difference(paid[0], paid[1])["low"] > 0
+    price = goal.sign * failures.scores(goal.metrics)[goal.label]
+    return _paying(tested, answer, goal, price)["low"] > 0

@@ -41,9 +41,7 @@ def test_the_dataframe_has_a_row_for_each_game():
     assert set(table["params.seed"]) == {"a", "b"}
     done = table[table.status == "done"]
     assert (done["metrics.x"] == 2 * done.x).all()
-    assert table[table.phase == "test"].score.mean() == pytest.approx(
-        result.metrics["score"]["mean"]
-    )
+    assert done[done.phase == "test"].score.mean() == pytest.approx(result.metrics["score"]["mean"])
 
 
 def test_a_game_that_a_later_test_shares_has_one_row():

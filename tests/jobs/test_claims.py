@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import os
 import random
 import re
 import time
@@ -13,12 +14,22 @@ import pytest
 
 import evo
 from evo.report import report_html
-from evo.tuners import BUILT_IN
+from evo.tuners import BUILT_IN, Tuner
 
 X = {"type": "float", "low": 0, "high": 10}
 QUICK = {"name": "random", "games": 4}
 
 pytestmark = pytest.mark.usefixtures("project")
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """A clock that only sleeping moves."""
+    now = [0.0]
+    for name in ("monotonic", "perf_counter"):
+        monkeypatch.setattr(time, name, lambda: now[0])
+    monkeypatch.setattr(time, "sleep", lambda seconds: now.append(now.pop() + seconds))
+    return time.monotonic
 
 
 def tune(play, objective=None, budget=200, x=X, **more):
@@ -99,6 +110,23 @@ def test_a_front_does_not_replace_defaults_that_dominate_it():
     assert "Keep your values" in report_html(result)
 
 
+def test_a_front_does_not_trade_away_what_the_defaults_have():
+    def play(params, seed):
+        return {"a": params["x"] + random.random(), "b": random.random() - params["x"] ** 2}
+
+    aims = [{"maximize": "a"}, {"maximize": "b"}]
+    result = tune(play, aims, 900, X | {"default": 1}, tuner="nsga2")
+    assert (result.best, result.defaults["verdict"]) == ({"x": 1}, "trade-off")
+    assert len(result.front) > 3
+
+
+def test_a_score_that_never_varied_meets_no_target_in_a_few_games():
+    aim = {"target": {"score": [2.99, 3.01]}}
+    few, many = (tune(lambda params, seed: 3, aim, games, tuner=QUICK) for games in (40, 2000))
+    assert few.metrics["score"]["unsure"]
+    assert [run.targets["score"]["verdict"] for run in (few, many)] == ["undecided", "met"]
+
+
 def test_defaults_that_are_nearer_the_target_are_called_so():
     result = tune(needle, {"target": {"score": 200}}, x=X | {"default": 7.3}, tuner="ga")
     assert result.best == {"x": 7.3}
@@ -171,6 +199,55 @@ def test_no_setting_wins_by_failing(failures, tuner, budget):
     assert result.failure_rate["mean"] == 0 < result.failure_rate["high"]
     assert holds(result.metrics["turns"], 60 - 4 * result.best["x"])
     assert "MemoryError: too fast" in report_html(result)
+
+
+def test_timing_out_on_the_longest_games_is_no_gain():
+    def play(params, seed):
+        turns = luck(params, seed).lognormvariate(3, 1)
+        assert params["x"] == 0 or turns < 72  # one game in ten is longer
+        return turns
+
+    options = {"x": X | {"default": 0}, "tuner": QUICK, "failures": {"avoid": True}, "budget": 40}
+    runs = [tune(play, {"minimize": "score"}, seed=seed, **options) for seed in range(40)]
+    assert sum(run.best["x"] != 0 for run in runs) <= 2
+
+
+def test_failures_that_strike_all_settings_alike_do_not_spoil_a_target():
+    def play(params, seed):
+        assert luck(params, seed).random() > 0.3
+        return params["x"] + random.gauss(0, 0.3)
+
+    options = {"failures": {"avoid": True}, "budget": 400}
+    found = [tune(play, {"target": {"score": 5}}, seed=s, **options).best["x"] for s in range(5)]
+    assert found == pytest.approx([5] * 5, abs=0.3)
+
+
+def test_a_test_that_failed_in_an_outage_is_played_again(monkeypatch):
+    played = itertools.count()
+
+    def play(params, seed):
+        assert next(played) < 150 or os.environ["SERVER"] == "up"
+        return params["x"]
+
+    options = {"budget": 150, "failures": {"avoid": True}, "out": "r", "resume": True}
+    monkeypatch.setenv("SERVER", "down")
+    with pytest.raises(evo.RunError, match="a resume plays the test again"):
+        tune(play, **options)
+    monkeypatch.setenv("SERVER", "up")
+    assert tune(play, **options).failure_rate["mean"] == 0
+
+
+def test_a_tuner_without_an_answer_loses_a_comparison_and_does_not_end_it():
+    class Stuck(Tuner):
+        def search(self):
+            while True:
+                yield self.batch([[0.99]], 4)
+
+    options = {"tuners": {"stuck": {"name": Stuck}, "random": QUICK}, "repeats": 3, "workers": 1}
+    options |= {"failures": {"avoid": True}, "out": "r", "resume": True}
+    for _ in range(2):
+        result = evo.compare_tuners(crashing(1), {"x": X}, {"minimize": "turns"}, 100, **options)
+        assert list(result.tuners) == ["random", "stuck"]
 
 
 def test_failures_do_not_pull_a_mean_onto_its_target():
@@ -328,20 +405,32 @@ def test_a_map_that_cannot_be_won_is_explained():
     ],
     ids=str,
 )
-def test_a_time_limit_bounds_the_whole_run(monkeypatch, keys):
-    """On a clock that only the games move."""
-    now = [0.0]
-    for clock in ("monotonic", "perf_counter"):
-        monkeypatch.setattr(time, clock, lambda: now[0])
-    monkeypatch.setattr(time, "sleep", lambda seconds: now.append(now.pop() + seconds))
-
+def test_a_time_limit_bounds_the_whole_run(clock, keys):
     def play(params, seed):
         time.sleep(0.02)
         return params["x"] + random.gauss(0, 1)
 
     options = {"x": X | {"default": 5}, "out": "r", "resume": True, **keys}
     result = tune(play, time_limit="10s", **options)
-    assert 9 < now[0] <= 10
+    assert 9 < clock() <= 10
     assert result.games["test"] == result.games["defaults"] >= 10
     assert result.best["x"] > 8
     assert tune(play, time_limit="11s", **options).games["test"] > result.games["test"]
+
+
+def test_a_time_limit_bounds_a_slow_batch_function(clock):
+    def play_batch(params, seeds):
+        time.sleep(0.02 * len(seeds))
+        return params["x"] + seeds % 3
+
+    assert tune(play_batch, budget=None, time_limit="10s", x=X | {"default": 5}).best["x"] > 8
+    assert clock() < 11
+
+
+def test_a_game_that_hangs_past_the_time_limit_ends_the_run():
+    def play(params, seed):
+        time.sleep(600 * (params["x"] > 9.5))
+        return 0
+
+    with pytest.raises(evo.RunError, match=r"time limit has passed.*timeout"):
+        tune(play, budget=None, time_limit=1, workers=2, tuner=QUICK, spot_checks=False)

@@ -123,6 +123,7 @@ def test_a_change_that_no_file_shows_is_found_at_the_end_and_nothing_is_lost():
         tune(play, out="r")
     assert evo.load("r").result is None
     assert len(evo.load("r").to_dataframe()) == 200
+    assert tune(play, out="r", resume=True, trust_log=True).metrics["score"]["low"] > 50
 
 
 @pytest.mark.parametrize("as_module", [False, True])
@@ -144,6 +145,61 @@ def test_a_game_that_draws_from_a_set_of_words_still_runs_on_workers(project):
     call = f"evo.tune({game}, {X}, budget=2000, tuner='random', workers=2).best"
     project.write("script.py", f"import evo, random\nassert {call} == {call}")
     assert "Error" not in project.python("script.py").stderr
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_changed_constant_is_found_though_wins_often_agree(project, monkeypatch, seed):
+    game = "def play(params, seed): return random.random() < 0.9 - abs(params['x'] - PEAK) / 10"
+    project.write("coin.py", f"import random\nPEAK = 3\n{game}")
+    monkeypatch.syspath_prepend(project.folder)
+    monkeypatch.delitem(sys.modules, "coin", raising=False)
+    coin = importlib.import_module("coin")
+    coin.PEAK = 7
+    with pytest.raises(evo.RunError, match="another game than this process has"):
+        tune(coin.play, workers=2, seed=seed)
+
+
+@pytest.mark.parametrize(
+    "score",
+    ["time.sleep(0.02) or random.Random(int(time.time())).random()", "MAP + seed % 9"],
+    ids=["seeded from the clock", "a map drawn at import"],
+)
+def test_other_ways_to_ignore_a_seed_are_not_stopped(project, score):
+    start = "import random, time\nMAP = random.random()\n"
+    project.write("g.py", f"{start}def play(params, seed): return {score}")
+    configure(project, "g.py", budget=100)
+    assert evo.run_config("c.yaml", workers=2).repeatable is False
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        "sys.path.insert(0, 'lib') or __import__('rules').TURNS",
+        "int(open('lib/turns.txt').read())",
+        "int(os.environ['TURNS'])",
+    ],
+)
+def test_a_change_that_no_import_shows_has_the_test_played_again(project, monkeypatch, turns):
+    def play_with(value):
+        project.write("lib/rules.py", f"TURNS = {value}")
+        project.write("lib/turns.txt", str(value))
+        monkeypatch.setenv("TURNS", str(value))
+        return evo.run_config("c.yaml", out="r", resume=True, workers=1)
+
+    Path("lib").mkdir()
+    configure(project, "g.py")
+    game = f"def play(params, seed): return {{'score': seed % 9, 'turns': {turns}}}"
+    project.write("g.py", f"import os, sys\n{game}")
+    assert [play_with(value).metrics["turns"]["mean"] for value in (5, 77)] == [5, 77]
+
+
+def test_a_log_and_a_time_are_no_change_to_the_game(project):
+    game = "print(seed, file=open('game.log', 'a')) or {'score': seed % 9, 'at': time.time() % 9}"
+    project.write("g.py", f"import time\ndef play(params, seed): return {game}")
+    project.write("game.log", "")
+    configure(project, "g.py", fixed={"log": "game.log"})
+    first = evo.run_config("c.yaml", out="r", workers=1)
+    assert evo.run_config("c.yaml", out="r", resume=True, workers=1).info == first.info
 
 
 def test_a_deck_that_is_shuffled_in_place_is_said_not_to_repeat():
@@ -201,7 +257,7 @@ def test_copies_that_share_a_file_stop_the_run_until_each_has_its_own_folder(pro
     project.write("game/run.sh", 'echo "$1 $2" > new.$$; mv new.$$ settings.txt\nsh $3\n')
     project.write("outside.sh", f"sleep 0.03; awk '{{ print {score} }}' settings.txt\n")
     command = ["sh", "run.sh", "{x}", "{seed}", "../outside.sh"]
-    configure(project, {"command": command}, folder="game", budget=2000)
+    configure(project, {"command": command}, folder="game", budget=200)
     stopped = project.evo("run", "c.yaml", "--out=r", "--workers=2", code=1).stderr
     assert "copies of the game disturb each other" in stopped
     assert "--set private_folder=true" in stopped

@@ -74,7 +74,8 @@ def test_a_stored_run_is_resumed_and_extended_and_loses_no_game(copy_of, name, s
     extended = evo.run_config(folder, {"budget": 600}, out=folder, resume=True, workers=1)
     assert 590 < extended.games["search"] + extended.games["selection"] <= 600
     assert games < stored_games(folder)
-    assert extended.history()[: len(before.history()) - 1] == before.history()[:-1]
+    steps = before.history()[:-1]
+    assert np.allclose(extended.history()[: len(steps)], steps, rtol=1e-12, atol=0)
     assert extended.info["format"] == extended["format"] == 2
 
 

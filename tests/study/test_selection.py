@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from evo.problem.objective import Objective
 from evo.problem.space import Space
 from evo.problem.table import Games, Request
-from evo.study.penalty import Penalty
+from evo.study.penalty import Penalty, RacePenalty
 from evo.study.selection import leaders, race, sift_front
 
 MAXIMIZE = Penalty(Objective.of({"maximize": "score"}), {"score": np.nan})
@@ -46,7 +46,7 @@ def test_the_race_keeps_its_budget_and_finds_the_best_of_those_it_can_afford(cou
         return exact(entrants, games)
 
     entrants = [{"x": x} for x in np.random.default_rng(count).random(count)]
-    (winner,) = outcome(race(entrants, [], budget, MAXIMIZE, contest))
+    (winner,) = outcome(race(entrants, [], budget, RacePenalty(MAXIMIZE, False), contest))
     assert sum(games for _, games in raced) <= budget
     assert winner["x"] == (raced[0][0] if raced else entrants[0]["x"])
 
@@ -54,4 +54,6 @@ def test_the_race_keeps_its_budget_and_finds_the_best_of_those_it_can_afford(cou
 def test_a_front_loses_its_dominated_points_and_starts_with_the_most_balanced():
     points = [{"a": a, "b": b} for a, b in [(1, 0), (0.5, 0.5), (0.7, 0.7), (0, 1)]]
     both = Penalty(Objective.of({"maximize": "a"}, {"maximize": "b"}), {"a": np.nan, "b": np.nan})
-    assert outcome(sift_front(points, [], 40, both, exact)) == [points[i] for i in (2, 0, 3)]
+    assert outcome(sift_front(points, [], 40, RacePenalty(both, False), exact)) == [
+        points[i] for i in (2, 0, 3)
+    ]
