@@ -18,7 +18,7 @@ from evo.problem.table import Games, Request
 from evo.study.text import values_text
 
 CONFIRMATIONS = 8
-PATIENCE = 12  # games that may agree for each difference so far, before those are taken for chance
+PATIENCE = 32  # games that may agree for each difference so far, before those are taken for chance
 CLOCK_TICKS = 3  # whole seconds to wait, as some games seed themselves from the clock
 ROUNDING = 1e-9
 

@@ -137,14 +137,14 @@ class SpotChecks:
             return
         replayer, spec = self.replayer, self._pool.spec
         safe = replayer.finished[: min(self._eighth, self._alone // 2)]
-        games = len(safe)
+        games = PATIENCE
         if self._scores_are_coarse and differ_from_their_files(self._game.modules):
             games = IF_SUSPECTED
         elif not any(replayer.differences(play_in_caller(spec, e.request), e) for e in safe):
             return
         tried = itertools.islice(_requests(blocks), MOST_GAMES)
         more = (request for request in tried if not replayer.alone(request).failed)
-        found = replayer.difference((play_in_caller(spec, each) for each in more), games + PATIENCE)
+        found = replayer.difference((play_in_caller(spec, each) for each in more), games)
         if found and not depends_on_hash_order(spec, found.request):
             raise RunError(
                 f"the workers would play another game than this process has. The game {found.game} "
