@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,14 +12,12 @@ from evo.adapters.suspicions import Rewrites, differ_from_their_files
 from evo.core.errors import RunError
 from evo.execution.pool import Pool
 from evo.jobs.replaying import PATIENCE, Difference, Replayer
+from evo.jobs.samples import first_calls, logged_games, new_games
 from evo.problem.table import Games, Request
 from evo.study.resuming import LogMismatch
-from evo.study.schedule import call_size
 
 SHARE, FEWEST_GAMES, MOST_GAMES = 0.02, 8, 96  # what all of a run's checks may cost
-IF_SUSPECTED = (
-    16  # games to compare if there is a sign of trouble, and scores often agree by chance
-)
+IF_SUSPECTED = 16  # games to compare after a sign of trouble, if scores often agree by chance
 TO_SKIP = "If you know that this does no harm, set spot_checks to false."
 
 
@@ -54,10 +51,8 @@ class SpotChecks:
         if self._is_on and blocks:
             self._start_workers(blocks[0].request)
             self._check_copies(blocks)
-            for last in (
-                self.replayer.finished[-1:] if self._pool.workers > 1 and self._is_on else []
-            ):
-                self.replayer.repeats(last)
+            if self._is_on and self._pool.workers > 1 and self.replayer.finished:
+                self.replayer.repeats(self.replayer.finished[-1])
             self._check_caller(blocks)
 
     def on_a_resume(self, blocks: Sequence[Games], changed: Sequence[str]) -> None:
@@ -88,7 +83,8 @@ class SpotChecks:
         """Whether an earlier run's games, from before a change, may not be those of this game."""
         replayer = Replayer(self._pool, self._game.config.failures.retries)
         return (
-            bool(replayer.difference(_logged(blocks), FEWEST_GAMES)) or not replayer.is_repeatable
+            bool(replayer.difference(logged_games(blocks), FEWEST_GAMES))
+            or not replayer.is_repeatable
         )
 
     @property
@@ -106,7 +102,7 @@ class SpotChecks:
             self.replayer.together([request.take(np.arange(0))] * self._pool.workers)
 
     def _check_copies(self, blocks: Sequence[Games]) -> None:
-        requests, rewrites = _requests(blocks), Rewrites(self._game.config.folder)
+        requests, rewrites = new_games(blocks), Rewrites(self._game.config.folder)
         width = min(self._pool.workers, self._alone)
 
         def side_by_side() -> Iterator[Games]:
@@ -142,7 +138,7 @@ class SpotChecks:
             games = IF_SUSPECTED
         elif not any(replayer.differences(play_in_caller(spec, e.request), e) for e in safe):
             return
-        tried = itertools.islice(_requests(blocks), MOST_GAMES)
+        tried = itertools.islice(new_games(blocks), MOST_GAMES)
         more = (request for request in tried if not replayer.alone(request).failed)
         found = replayer.difference((play_in_caller(spec, each) for each in more), games)
         if found and not depends_on_hash_order(spec, found.request):
@@ -157,7 +153,7 @@ class SpotChecks:
     def _others_differ(self, blocks: Sequence[Games]) -> bool:
         """Whether the first two replays differ from the log in any metric, and do so steadily."""
         replayer = self.replayer
-        pairs = list(zip(_logged(blocks), replayer.finished[:2], strict=False))
+        pairs = list(zip(logged_games(blocks), replayer.finished[:2], strict=False))
         return (
             bool(pairs)
             and all(replayer.differences(*pair, in_any=True) for pair in pairs)
@@ -170,47 +166,18 @@ class SpotChecks:
     def _log_difference(self, blocks: Sequence[Games], games: int) -> Difference | None:
         """Play logged games side by side. If one differs, find out whether the game has changed."""
         replayer = self.replayer
-        logged = list(itertools.islice(_logged(blocks), games))
+        logged = list(itertools.islice(logged_games(blocks), games))
         again = replayer.together([each.request for each in logged])
         differ = [a for a, b in zip(logged, again, strict=True) if replayer.differences(a, b)]
         if not differ:
             return None
         if self._game.seeds_by_call:  # a game is only the same within the same call
-            return replayer.difference(_first_calls(blocks), 1)
-        rest = itertools.islice(_logged(blocks), games, None)
+            return replayer.difference(first_calls(blocks), 1)
+        rest = itertools.islice(logged_games(blocks), games, None)
         found = replayer.difference(itertools.chain(differ, rest), 1)
         if self._is_on:  # copies that disturb each other look like a change
             self._check_copies(blocks)
         return found
-
-
-def _requests(blocks: Sequence[Games]) -> Iterator[Request]:
-    """Single games without end: the blocks' settings in turn, each time on another seed."""
-    rows = [(block.request, row) for block in blocks[:4] for row in range(len(block.done[:16]))]
-    for number, (request, row) in enumerate(itertools.cycle(rows)):
-        one = request.select([row], slice(1))
-        yield replace(one, seeds=(one.seeds + number) % 2**31)
-
-
-def _logged(blocks: Sequence[Games]) -> Iterator[Games]:
-    """Finished games, one at a time. They come from the first block, the last, and all between."""
-    rng = np.random.default_rng(0)
-    played = [block for block in blocks if block.finished.any()]
-    between = rng.permutation(np.arange(1, len(played) - 1))[: 2 * MOST_GAMES]
-    spread = [*played[:1], *played[1:][-1:], *(played[index] for index in between)]
-    places = [rng.permutation(np.flatnonzero(b.finished))[:MOST_GAMES] for b in spread]
-    for turn in range(MOST_GAMES):
-        for block, order in zip(spread, places, strict=True):
-            if turn < len(order):
-                yield block.take(order[[turn]])
-
-
-def _first_calls(blocks: Sequence[Games]) -> Iterator[Games]:
-    """The calls of the first block, as they were made. A failure would have split one."""
-    block, size = blocks[0], call_size(blocks[0])
-    for call in np.array_split(np.arange(len(block)), range(size, len(block), size)):
-        if (games := block.take(call)).finished.all() and not games.retries:
-            yield games
 
 
 def _against_the_log(found: Difference) -> str:
