@@ -35,15 +35,16 @@ def effect_sections(run: Run, sample: Sample) -> Iterator[Section]:
         yield Section(heading, [words])
         return
     metrics = run.objective.metrics[:MOST_METRICS]
+    found = _found(run)
     with threadpool_limits(1):  # small matrices, on which BLAS threads only wait for each other
-        held = run.space.point(run.result["best"]) if run.result else _leader(run, seen)
+        held = run.space.point(found["values"]) if found else _leader(run, seen)
         surfaces = [Surface.fit(run.space, seen, index, held) for index in range(len(metrics))]
         all_effects = [Effects.of(surface, held) for surface in surfaces]
     for metric, effects in zip(metrics, all_effects, strict=True):
         to = f" to {metric}" if len(metrics) > 1 else ""
         yield Section(heading + to, _effect_blocks(run, effects, metric, int(seen.games.sum())))
     for metric, effects in zip(metrics, all_effects, strict=True):
-        level = run.result["metrics"][metric]["mean"] if run.result else None
+        level = found["metrics"][metric]["mean"] if found else None
         if maps := map_charts(effects, metric, level):
             words = (
                 f"The model's mean {metric} over the leading parameters, with the others held. "
@@ -57,6 +58,15 @@ def targets(run: Run) -> dict[str, float]:
     return {name: aim for goal in run.objective.goals for name, aim in goal.aims.items()}
 
 
+def _found(run: Run) -> dict[str, Any] | None:
+    """The search's own answer. It may have played nothing near defaults that were kept."""
+    if not (result := run.result):
+        return None
+    if result.get("challenger", {}).get("metrics"):
+        return {"name": "the best setting that the search found", **result["challenger"]}
+    return {"name": "the answer", "values": result["best"], "metrics": result["metrics"]}
+
+
 def _leader(run: Run, seen: Observations) -> Floats:
     """The tried setting that looks best after allowing for the model's error."""
     means, errors = seen.means.copy(), np.zeros_like(seen.means)
@@ -68,9 +78,8 @@ def _leader(run: Run, seen: Observations) -> Floats:
 
 def _effect_blocks(run: Run, effects: Effects, metric: str, games: int) -> list[Block]:
     values = run.space.values(effects.held)
-    held = (
-        "the answer" if run.result else f"the most promising setting so far ({values_text(values)})"
-    )
+    found = _found(run)
+    held = found["name"] if found else f"the most promising setting so far ({values_text(values)})"
     blocks: list[Block] = [_summary(run.space, effects, metric, values)]
     if not effects.each:
         return blocks
@@ -79,8 +88,8 @@ def _effect_blocks(run: Run, effects: Effects, metric: str, games: int) -> list[
         Table(["Parameter", "Verdict", f"Largest change in {metric} (95% interval)"], rows)
     )
     aim = None
-    if run.result and metric in targets(run):
-        aim = targets(run)[metric] - run.result["metrics"][metric]["mean"]
+    if found and metric in targets(run):
+        aim = targets(run)[metric] - found["metrics"][metric]["mean"]
     blocks.append(effect_charts(effects, metric, MOST_CHARTS, aim))
     blocks.append(
         f"Each figure moves one parameter and holds the others at {held}, shown as a dot. Bands "
