@@ -38,7 +38,7 @@ class _Setting:
     all_failed: bool
 
     def row(self, metric: str) -> list[Any]:
-        if self.all_failed or metric not in self.metrics:  # the score for failures is not drawn
+        if self.all_failed or metric not in self.metrics:
             return [math.nan] * 5
         tested = self.metrics[metric]
         return [tested["mean"], tested["low"], tested["high"], *self.ranges.get(metric, [0, 0])]
