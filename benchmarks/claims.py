@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
+from benchmarks.regret.runs import tell
 from evo.config import Source, build_config
-from evo.problem.table import Games, Table
+from evo.problem.table import Table
 from evo.study.conclusion import conclusion
 from evo.study.plan import Plan, default_values
 from evo.study.study import Study
@@ -52,8 +53,8 @@ class Kind:
             mixed = _hashed(mixed) ^ values[name].astype(float).view(np.uint64)
         draws = ((_hashed(mixed) >> np.uint64(12)) + 0.5) / 2**52
         if self.wins:
-            return 1.0 * (draws < self.truth(values))
-        return self.luck(draws) + self.truth(values) - self.mean
+            return {"score": 1.0 * (draws < self.truth(values))}
+        return {"score": self.luck(draws) + self.truth(values) - self.mean}
 
 
 def _hashed(words: Any) -> Any:
@@ -106,10 +107,7 @@ def run(kind: Kind, budget: int, seed: int) -> dict[str, Any]:
     study = Study(plan, Table(), WarmStart(), default_values(plan.config, {}))
     while not study.done:
         while chunk := study.ask(budget):
-            played = Games(request := chunk.block.request.take(chunk.positions))
-            scores = kind.play(request.values, request.seeds.ravel())
-            played.enter(np.arange(len(played)), {"score": scores})
-            study.tell(chunk, played)
+            tell(study, chunk, kind)
         study.advance()
     return study.result | {"conclusion": conclusion(study.result, plan.objective)}
 

@@ -71,12 +71,12 @@ class Game:
         """Whether it is a user's `play_batch`, which may seed one generator for each call."""
         return self.batched and not self.threadsafe
 
-    def has_a_copy_here(self, spec: GameSpec, plays_here: bool) -> bool:
+    def has_a_copy_here(self, plays_here: bool) -> bool:
         """Whether this process has imported the game for itself, and workers play another copy."""
         is_imported = isinstance(self.source, Portable) or bool(
             self.module and self.module.__spec__
         )
-        return is_imported and not (self.threadsafe or spec.private or plays_here)
+        return is_imported and not (self.threadsafe or self.config.private_folder or plays_here)
 
     @property
     def defaults(self) -> Mapping[str, Any]:
@@ -134,7 +134,7 @@ class Game:
             threadsafe=self.threadsafe,
             isolated=bool(must) or (isolate and not self.threadsafe),
             code={name: self.revision[name] for name in code},
-            private=(".", *self.files, *self.helpers) if config.private_folder else (),
+            private=(*self.files, *self.helpers) if config.private_folder else None,
             echo=echo,
         )
 

@@ -13,25 +13,8 @@ from typing import Any
 
 from evo.adapters.finding import BUILT_IN_FOLDER
 
-SCRIPTS = {
-    f".{kind}"
-    for kind in [
-        "py",
-        "js",
-        "mjs",
-        "ts",
-        "sh",
-        "awk",
-        "lua",
-        "rb",
-        "pl",
-        "jl",
-        "R",
-        "gd",
-        "bat",
-        "ps1",
-    ]
-}
+SCRIPTS = {".py", ".js", ".mjs", ".ts", ".lua", ".rb", ".pl", ".jl", ".R", ".gd"}
+SCRIPTS |= {".sh", ".awk", ".bat", ".ps1"}
 LARGEST_NAMED = 64 * 2**20  # bytes; a larger file is only checked if the config lists it
 _OURS = (BUILT_IN_FOLDER.resolve(), Path(__file__).resolve().parents[1])
 
@@ -45,6 +28,10 @@ def is_installed(path: Path) -> bool:
 
 def is_users(file: Path) -> bool:
     return file.is_file() and not (is_installed(file) or any(map(file.is_relative_to, _OURS)))
+
+
+def is_run_folder(path: Path) -> bool:
+    return (path / ".lock").exists()
 
 
 def import_folders() -> list[str]:
@@ -101,11 +88,10 @@ def named_in(scripts: Iterable[Path], folder: Path) -> list[Path]:
 
 def _is_plain_folder(base: Path, word: str) -> bool:
     """Not `.` or `..`, which are also punctuation, and not a run's folder."""
-    return (
-        bool(word.strip("./")) and (base / word).is_dir() and not (base / word / ".lock").exists()
-    )
+    return bool(word.strip("./")) and (base / word).is_dir() and not is_run_folder(base / word)
 
 
 def _is_small_file(file: Path) -> bool:
-    is_of_a_run = file.is_file() and file.with_name(".lock").exists()
-    return file.is_file() and not is_of_a_run and file.stat().st_size <= LARGEST_NAMED
+    if not file.is_file() or is_run_folder(file.parent):
+        return False
+    return file.stat().st_size <= LARGEST_NAMED

@@ -23,9 +23,7 @@ from evo.problem.table import Games, Request
 
 _WATCH_EVERY = 0.02
 _SHOWN_OUTPUT = 3000
-_CALL_PATIENCE = (
-    4  # a call of many games gets so many times their usual time, on top of the timeout
-)
+_CALL_PATIENCE = 4  # a call gets so many times its games' usual time, on top of the timeout
 _STARTING = threading.Lock()  # a child must not inherit the pipe of one that starts beside it
 
 
@@ -116,10 +114,8 @@ class Isolated(Player):
             if len(chunk.seeds) > 1:  # only its first game has the extra time
                 return self.play_in_parts(chunk, [np.arange(1)])
             timeout += self._startup
-        if timeout and self._spec.batched:  # one call cannot be watched game by game
-            timeout += (
-                len(chunk.seeds) * _CALL_PATIENCE * self._game_seconds * (len(chunk.seeds) > 1)
-            )
+        if timeout and self._spec.batched and len(chunk.seeds) > 1:  # a call is watched as a whole
+            timeout += len(chunk.seeds) * _CALL_PATIENCE * self._game_seconds
         lost = False
         try:
             with suppress(OSError):  # if the child is dead, `receive` says how it died

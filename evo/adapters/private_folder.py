@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from evo.adapters.helpers import is_run_folder
 from evo.core.errors import InputError
 
 MOST_BYTES, MOST_FILES = 2 * 2**30, 100_000
@@ -45,7 +46,7 @@ def copy_into(scratch: Path, folder: Path, others: Iterable[str]) -> Path:
 def files_in(folder: Path) -> Iterator[Path]:
     """Everything in it but run folders, Git's folder and the contents of virtual environments."""
     for path in folder.iterdir():
-        if path.name == ".git" or (path / ".lock").exists():
+        if path.name == ".git" or is_run_folder(path):
             continue
         yield path
         if path.is_dir() and not path.is_symlink() and not (path / "pyvenv.cfg").exists():

@@ -65,7 +65,7 @@ class GameSpec:
         threadsafe: the game releases the GIL and draws on no global generator.
         isolated: play in a child process, whose crash, hang or chatter does no harm.
         code: the digest that each of the user's code files had when the run began.
-        private: if it has any paths, each worker plays in its own copy of `folder` and of them.
+        private: unless it is None, each worker plays in its own copy of `folder` and these files.
         hash_seed: for an isolated game, in place of the usual `PYTHONHASHSEED`.
         echo: pass what an isolated game prints on to stderr; otherwise only a failure shows it.
         key: tells this opening of the game from any other.
@@ -80,7 +80,7 @@ class GameSpec:
     threadsafe: bool
     isolated: bool
     code: Mapping[str, str] = field(default_factory=dict)
-    private: tuple[str, ...] = ()
+    private: tuple[str, ...] | None = None
     hash_seed: int | None = None
     echo: bool = False
     key: str = field(default_factory=lambda: uuid.uuid4().hex)

@@ -29,7 +29,7 @@ def serve(spec: GameSpec, connection: Any, scratch: Path, parent: int) -> None:
     multiprocessing.current_process().daemon = False  # the game may start processes of its own,
     multiprocessing.set_start_method(None, force=True)  # in the platform's usual way
     try:
-        if spec.private and spec.folder:
+        if spec.private is not None and spec.folder:
             spec = replace(spec, folder=copy_into(scratch, spec.folder, spec.private))
         player = spec.open_here(current)
     except Exception as error:

@@ -23,7 +23,7 @@ class Result(Run):
 
     def __init__(self, folder: Path | str) -> None:
         super().__init__(folder)
-        _ = self.config
+        _ = self.config, self._history
         log = self.folder / LOG
         self._table = Log(self.folder).table if (self.folder / PENDING).exists() else None
         self._log = log.read_bytes() if log.exists() else b""

@@ -116,14 +116,14 @@ def _filled(run: Finished, penalty: Penalty) -> Finished:
 
 
 def _describe(runs: Sequence[Finished], objective: Objective) -> dict[str, Any]:
-    def claims(stage: int) -> Floats:
+    def claims(stage: int, tested: Floats) -> Floats:
         """A search in which every game failed claims no more than its test gave."""
         made = np.array([[run.summary["claimed"][stage]] for run in runs], dtype=float)
-        return np.where(np.isnan(made), _scores(runs, stage, objective).mean(axis=1)[:, None], made)
+        return np.where(np.isnan(made), tested.mean(axis=1, keepdims=True), made)
 
     def point(stage: int) -> dict[str, Any]:
         tested = _scores(runs, stage, objective)
-        claimed = np.broadcast_to(claims(stage), tested.shape)
+        claimed = np.broadcast_to(claims(stage, tested), tested.shape)
         means = {"tested": _mean(tested), "claimed": _mean(claimed)}
         if objective.goals[0].target:  # a distance is never negative
             return {key: mean | {"low": max(mean["low"], 0.0)} for key, mean in means.items()}
@@ -136,7 +136,7 @@ def _describe(runs: Sequence[Finished], objective: Objective) -> dict[str, Any]:
         "name": runs[0].summary["identity"]["tuner"]["name"],
         "tested": curve[-1]["tested"],
         "claimed": curve[-1]["claimed"],
-        "gap": _mean(objective.goals[0].sign * (claims(-1) - final)),
+        "gap": _mean(objective.goals[0].sign * (claims(-1, final) - final)),
         "games": float(np.mean([run.summary["games"] for run in runs])),
         "curve": curve,
         "runs": [

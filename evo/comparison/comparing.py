@@ -217,7 +217,7 @@ def _finish(
         "budget": config.budget,
     }
     result |= {"repeats": config.repeats, "test_games": config.test_games}
-    result |= analyse(runs, Penalty(objective, config.failures.scores(objective.metrics)))
+    result |= analyse(runs, Penalty.of(config))
     result |= {"failures": failures | {"reasons": dict(reasons.most_common(5))}}
     seconds = journal.info["tuner_seconds"] = {
         label: {key: round(median(run.summary[key] for run in each), 4) for key in ("run", "own")}
@@ -230,6 +230,6 @@ def _finish(
 
 
 def _first_games(folder: Path) -> list[Games]:
-    """The search of the run that was begun first."""
+    """The search of the run that was written longest ago."""
     logs = sorted(folder.glob("*/*/*.jsonl"), key=lambda log: log.stat().st_mtime)
     return Log(logs[0].parent).table.search if logs else []

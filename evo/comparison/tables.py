@@ -6,12 +6,10 @@ from typing import Any
 from evo.storage import Run
 from evo.storage.files import csv_text
 from evo.study.summary import effort_lines, findings
-from evo.study.text import aligned, interval, number
-
-Table = list[list[str]]
+from evo.study.text import Cells, aligned, interval, number
 
 
-def table(run: Run) -> Table:
+def table(run: Run) -> Cells:
     """A row for each tuner, the best first, under a header."""
     result, seconds = run.finished_result(), run.info["tuner_seconds"]
     header = ["tuner", "tested (95% interval)", "standing", "claimed", "gap", "games", "s/run"]
@@ -29,7 +27,7 @@ def table(run: Run) -> Table:
     ]
 
 
-def pairs_table(run: Run) -> Table:
+def pairs_table(run: Run) -> Cells:
     """A row for each pair of tuners, under a header."""
     header = ["first", "second", "first - second (95% interval)", "P(beats)", "p (Holm)", "verdict"]
     return [header] + [
@@ -85,7 +83,7 @@ def _standing(result: Mapping[str, Any], label: str) -> str:
     return "worse" if label not in leaders else "best" if len(leaders) == 1 else "tied for best"
 
 
-def _chances(result: Mapping[str, Any]) -> Table:
+def _chances(result: Mapping[str, Any]) -> Cells:
     ties = [{p["first"], p["second"]} for p in result["pairs"] if p["verdict"] == "tie"]
 
     def cell(row: str, column: str) -> str:

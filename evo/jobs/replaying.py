@@ -24,7 +24,7 @@ ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
-class Difference:
+class Mismatch:
     """One game that came out in two ways: `suspect`, and `alone` when it was played again."""
 
     request: Request
@@ -65,9 +65,9 @@ class Replayer:
                 break
         return played
 
-    def difference(self, suspects: Iterable[Games], games: int) -> Difference | None:
+    def difference(self, suspects: Iterable[Games], games: int) -> Mismatch | None:
         """Play so many of the `suspects` alone; and more of them, for as long as they differ."""
-        found: list[Difference] = []
+        found: list[Mismatch] = []
         confirmed: list[Games] = []
         for suspect in suspects:
             again = self.alone(suspect.request)
@@ -98,11 +98,11 @@ class Replayer:
                 return False
         return True
 
-    def differences(self, suspect: Games, again: Games, in_any: bool = False) -> list[Difference]:
+    def differences(self, suspect: Games, again: Games, in_any: bool = False) -> list[Mismatch]:
         """The games whose scores differ: the objective's, since another may be a time; or any."""
         reported = list(suspect.metrics | again.metrics)
         names = self.pool.spec.needed or (["score"] if "score" in reported else reported)
-        found: dict[int, Difference] = {}
+        found: dict[int, Mismatch] = {}
         for name in reported if in_any else names:
             ours, theirs = suspect.measured(name).ravel(), again.measured(name).ravel()
             differ = np.flatnonzero(~np.isclose(ours, theirs, ROUNDING, 0, equal_nan=True))
@@ -110,9 +110,7 @@ class Replayer:
                 one = suspect.request.take(np.array([game]))
                 values = values_text(one.settings()[0]) or "the fixed values"
                 outcomes = (_outcome(each, name, game) for each in (suspect, again))
-                found[game] = Difference(
-                    one, f"with {values} and seed {one.seeds.item()}", *outcomes
-                )
+                found[game] = Mismatch(one, f"with {values} and seed {one.seeds.item()}", *outcomes)
         return list(found.values())
 
 

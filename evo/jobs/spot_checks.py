@@ -11,7 +11,7 @@ from evo.adapters.in_caller import depends_on_hash_order, play_in_caller
 from evo.adapters.suspicions import Rewrites, differ_from_their_files
 from evo.core.errors import RunError
 from evo.execution.pool import Pool
-from evo.jobs.replaying import PATIENCE, Difference, Replayer
+from evo.jobs.replaying import PATIENCE, Mismatch, Replayer
 from evo.jobs.samples import first_calls, logged_games, new_games
 from evo.problem.table import Games, Request
 from evo.study.resuming import LogMismatch
@@ -44,7 +44,7 @@ class SpotChecks:
         self._eighth = allowance(games) // 8
         # While one game is played alone, the other workers wait. That has the same allowance.
         self._alone = max(min(2 * self._eighth, int(SHARE * (games or 0) / pool.workers / 3)), 2)
-        self._in_caller = from_python and game.has_a_copy_here(pool.spec, pool.is_in_caller)
+        self._in_caller = from_python and game.has_a_copy_here(pool.is_in_caller)
 
     def at_the_start(self, blocks: Sequence[Games]) -> None:
         """Play some of the first games beside each other, and then alone."""
@@ -163,7 +163,7 @@ class SpotChecks:
             )
         )
 
-    def _log_difference(self, blocks: Sequence[Games], games: int) -> Difference | None:
+    def _log_difference(self, blocks: Sequence[Games], games: int) -> Mismatch | None:
         """Play logged games side by side. If one differs, find out whether the game has changed."""
         replayer = self.replayer
         logged = list(itertools.islice(logged_games(blocks), games))
@@ -180,7 +180,7 @@ class SpotChecks:
         return found
 
 
-def _against_the_log(found: Difference) -> str:
+def _against_the_log(found: Mismatch) -> str:
     return f"The game {found.game} now gives {found.alone}, where the log has {found.suspect}."
 
 

@@ -17,7 +17,7 @@ def run_search(config: Config, job: Job, function: Callable[..., Any] | None = N
     plan = Plan.of(config)
     game = Game.find(plan.config, function)
     game.check_space()
-    games = None if config.time_limit else plan.games(config.budget, 0, bool(config.defaults))
+    games = None if config.time_limit else plan.games(config.budget, bool(config.defaults))
     with open_workspace("run", game, job, games) as workspace:
         journal, table = workspace.journal, workspace.journal.log.table
 

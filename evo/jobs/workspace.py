@@ -123,8 +123,7 @@ class Workspace:
             found = self.checks.at_the_end(self._to_check(blocks))
         except RunError:
             self.journal.info["revision"]["its scores"] = "changed"
-            self.journal.test_again()
-            self.journal.write_info()
+            self._set_the_test_aside()
             raise
         self._note_checks()
         return found
@@ -133,7 +132,7 @@ class Workspace:
         """Play all of a schedule whose table is the folder's."""
         table = schedule.table
 
-        def show_progress() -> None:
+        def on_turn() -> None:
             phase = table.open[-1].request.phase if table.open else "test"
             self.job.progress.update(phase, len(table) - table.unfinished, schedule.expected)
             self._stop_if_stuck(schedule)
@@ -142,11 +141,15 @@ class Workspace:
         left = schedule.expected and schedule.expected - len(table) + table.unfinished
         self.begin(table.open, left)
         try:
-            play_out([(schedule, self.journal)], self.dispatcher, show_progress)
+            play_out([(schedule, self.journal)], self.dispatcher, on_turn)
         except NoAnswer:  # the cause may pass, as when a server was down
-            self.journal.test_again()
-            self.journal.write_info()
+            self._set_the_test_aside()
             raise
+
+    def _set_the_test_aside(self) -> None:
+        """The work is about to stop, and a resume must play its test again."""
+        self.journal.test_again()
+        self.journal.write_info()
 
     def _stop_if_stuck(self, schedule: Schedule) -> None:
         limit, silence = self.journal.config.time_limit, time.monotonic() - self.dispatcher.heard_at

@@ -23,7 +23,7 @@ LOG_SCALE_FROM = 300  # the ratio of the highest value to the lowest
 Tests = Sequence[tuple[int, Games]]
 
 
-class Tested(NamedTuple):
+class GoalEstimate(NamedTuple):
     """A tested value with its interval, in the units of a goal's label."""
 
     mean: float
@@ -31,7 +31,7 @@ class Tested(NamedTuple):
     high: float
 
     @classmethod
-    def of(cls, goal: Goal, metrics: Mapping[str, Any]) -> "Tested":
+    def of(cls, goal: Goal, metrics: Mapping[str, Any]) -> "GoalEstimate":
         mean, *ends = (goal.sign * fitness for fitness in goal.fitness_interval(metrics))
         return cls(mean, min(ends), max(ends))
 
@@ -92,7 +92,7 @@ def overlay_chart(runs: Mapping[str, Run]) -> Chart:
             if run.result is None:
                 legend.append((line, f"{label}: unfinished"))
                 continue
-            tested = Tested.of(run.objective.goals[0], run.result["metrics"])
+            tested = GoalEstimate.of(run.objective.goals[0], run.result["metrics"])
             spent = run.result["games"]["search"] + run.result["games"]["selection"]
             aside = 1 + 0.02 * (len(legend) % 8)  # so that equal budgets do not hide each other
             point = _draw_point(axes, spent * aside, tested, look["color"], marker)
@@ -134,25 +134,25 @@ def _draw_tests(
             name: estimate(test.measured(name)[0, test.finished[0]]) for name in goal.metrics
         }
         place = float(np.interp(played, games, across))
-        point = _draw_point(axes, place, Tested.of(goal, metrics), ANSWER, "o")
+        point = _draw_point(axes, place, GoalEstimate.of(goal, metrics), ANSWER, "o")
         point.set_markerfacecolor("white")
         legend = [(point, "earlier answer, tested")]
     if run.result is None:
         return legend
     gap = max(across[-1] - across[0], across[0]) * 0.035
-    tested = Tested.of(goal, run.result["metrics"])
+    tested = GoalEstimate.of(goal, run.result["metrics"])
     line = axes.axhline(tested.mean, color=ANSWER, linewidth=1, linestyle=(0, (4, 3)))
     point = _draw_point(axes, across[-1] + gap, tested, ANSWER, "o")
     name = "defaults (kept)" if "challenger" in run.result else "answer"
     legend.insert(0, ((line, point), f"{name}, tested: {tested}"))
     if run.result.get("defaults", {}).get("metrics") and "challenger" not in run.result:
-        tested = Tested.of(goal, run.result["defaults"]["metrics"])
+        tested = GoalEstimate.of(goal, run.result["defaults"]["metrics"])
         point = _draw_point(axes, across[-1] + 2 * gap, tested, GREEN, "s")
         legend.append((point, f"defaults, tested: {tested}"))
     return legend
 
 
-def _draw_point(axes: Axes, place: float, tested: Tested, colour: str, marker: str) -> Any:
+def _draw_point(axes: Axes, place: float, tested: GoalEstimate, colour: str, marker: str) -> Any:
     axes.plot([place, place], [tested.low, tested.high], color=colour, zorder=4)
     return axes.plot(place, tested.mean, marker, color=colour, markersize=5.5, zorder=5)[0]
 

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from evo.core.arrays import Floats
 from evo.problem.objective import Goal, Objective
 from evo.report.chart import PANEL, WIDE, Chart, Legend
-from evo.report.fitness_charts import Tested, goal_title
+from evo.report.fitness_charts import GoalEstimate, goal_title
 from evo.report.style import ANSWER, BLUE, GREEN, INK
 
 BARS = 35
@@ -65,7 +65,7 @@ def _edges(scores: Floats) -> Floats:
 def _front_chart(goals: Sequence[Goal], result: Mapping[str, Any]) -> Chart:
     def draw_points(axes: Axes, settings: list[Any], colour: str, marker: str) -> Any:
         (x, left, right), (y, low, high) = (
-            np.array([Tested.of(goal, setting["metrics"]) for setting in settings]).T
+            np.array([GoalEstimate.of(goal, setting["metrics"]) for setting in settings]).T
             for goal in goals
         )
         axes.hlines(y, left, right, color=colour, linewidth=0.9, alpha=0.6)

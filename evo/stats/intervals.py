@@ -1,7 +1,7 @@
 """Intervals for means and for differences of means. Every interval is at 95%.
 
-Student's interval fails when much of a mean rests on rare games. Gaffke's bound does not
-(Learned-Miller and Thomas, 2019): it adds one game at the furthest outcome, and takes a quantile of
+Student's interval fails when much of a mean rests on rare games. Gaffke's bound does not:
+it adds one game at the furthest outcome, and takes a quantile of
 the mean under uniformly random weights. For wins and losses it is Clopper and Pearson's interval,
 and for pairs of them it gives the exact sign test. Other scores get whichever bound is wider.
 """
@@ -68,10 +68,8 @@ def paired_difference(
     ours, theirs = outcomes or outcomes_of([first, second])
     differences = first - second
     below, above = _sides(differences, ours.minus(theirs))
-    mean, spread = (
-        float(differences.mean()),
-        math.sqrt((first.var(ddof=1) + second.var(ddof=1)) / 2),
-    )
+    mean = float(differences.mean())
+    spread = math.sqrt((first.var(ddof=1) + second.var(ddof=1)) / 2)
     return Difference(
         mean=mean,
         low=below.end(),
@@ -119,10 +117,8 @@ class _LowerSide(NamedTuple):
         up, down = self.counts @ over, self.counts @ under
         if not (up and down):
             return float(not up)
-        up_scale, down_scale = (
-            self.counts @ (over * (over / up)),
-            self.counts @ (under * (under / down)),
-        )
+        up_scale = self.counts @ (over * (over / up))
+        down_scale = self.counts @ (under * (under / down))
         return float(betainc(up / up_scale, down / down_scale, 1 / (1 + up_scale / down_scale)))
 
 

@@ -49,8 +49,6 @@ class Run:
                 f"{folder} has format {self.info['format']}, and this evotune reads formats "
                 f"up to {FORMAT}; upgrade evotune"
             )
-        has_history = self.is_finished and (self.folder / HISTORY).exists()
-        self._history = (self.folder / HISTORY).read_text("utf-8") if has_history else None
 
     @property
     def kind(self) -> str:
@@ -100,6 +98,12 @@ class Run:
         return [
             Step(int(n), int(games), *(float(x or "nan") for x in rest)) for n, games, *rest in rows
         ]
+
+    @cached_property
+    def _history(self) -> str | None:
+        """The text of `history.csv`, if that is up to date."""
+        file = self.folder / HISTORY
+        return file.read_text("utf-8") if self.is_finished and file.exists() else None
 
     def _blocks(self) -> Iterator[Games]:
         return LineReader(self.folder / LOG).read()

@@ -58,8 +58,8 @@ class Trend:
         numbers = points[:, ~space.categorical]
         choices = [
             (points[:, [axis]] * levels).astype(int) == np.arange(min(levels, MOST_LEVELS))
-            for axis in np.flatnonzero(space.categorical)
-            if (levels := space.levels[axis])
+            for axis, levels in enumerate(space.levels)
+            if space.categorical[axis]
         ]
         return np.column_stack([numbers, *((numbers - peak) ** 2 for peak in PEAKS), *choices])
 

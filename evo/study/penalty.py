@@ -1,10 +1,11 @@
-"""What a failed game counts as while settings are ranked. It is never part of a reported figure."""
+"""What a failed game counts as when settings, or the tuners of a comparison, are ranked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from evo.config import Config
 from evo.core.arrays import Floats, Ints
 from evo.problem.objective import Objective
 from evo.problem.space import Space
@@ -30,6 +31,11 @@ class Penalty:
     scores: dict[str, float]
     margin: float = MARGIN
     seen: Floats = field(default_factory=lambda: np.full((2, 1), np.nan))
+
+    @classmethod
+    def of(cls, config: Config) -> "Penalty":
+        objective = Objective(config.objective)
+        return cls(objective, config.failures.scores(objective.metrics))
 
     def seeing(self, games: Floats) -> "Penalty":
         """This penalty after these games (..., metrics), of which the failed ones are NaN."""

@@ -13,7 +13,7 @@ from evo.core.section import lookup
 from evo.problem.objective import Goal, Objective
 from evo.problem.space import Space
 from evo.study.penalty import Penalty
-from evo.study.selection import GAMES_PER_FINALIST
+from evo.study.selection import SMALLEST_RACE
 from evo.tuners import BUILT_IN, Options, Tuner, find_tuner
 
 MOST_TEST_GAMES = 2000
@@ -75,15 +75,18 @@ class Plan:
 
     @property
     def penalty(self) -> Penalty:
-        return Penalty(self.objective, self.config.failures.scores(self.objective.metrics))
+        return Penalty.of(self.config)
 
-    def games(self, budget: int | None, searched: int, with_defaults: bool) -> int | None:
-        """How many games a run has still to ask for, once its search has `searched`; if known."""
+    def planned_search(self, budget: int | None) -> int | None:
+        """How many games the search will have, if the budget or the tuner says so."""
         limits = [self.search_games(budget), self.options.planned_games(self.space)]
-        if not (planned := min(filter(None, limits), default=0)):
+        return min(filter(None, limits), default=None)
+
+    def games(self, budget: int | None, with_defaults: bool) -> int | None:
+        """How many games a whole run has, if that is known."""
+        if not (search := self.planned_search(budget)):
             return None
-        closing = self.race_games(budget, planned) + (1 + with_defaults) * self.test_games
-        return max(planned - searched, 0) + closing
+        return search + self.race_games(budget, search) + (1 + with_defaults) * self.test_games
 
     def search_games(self, budget: int | None) -> int | None:
         """The part of `budget` that is not kept for the finalists' race."""
@@ -94,8 +97,8 @@ class Plan:
         share = self.tuner.selection_share
         games = int(budget * share if budget else searched * share / (1 - share))
         if self.config.failures.are_allowed and (budget or searched) >= RACE_FOR_FAILURES:
-            games = max(games, 2 * GAMES_PER_FINALIST)  # only a race shows if a finalist fails
-        if games < 2 * GAMES_PER_FINALIST and not self.tuner.finds_front:
+            games = max(games, SMALLEST_RACE)  # only a race shows if a finalist fails
+        if games < SMALLEST_RACE and not self.tuner.finds_front:
             return 0  # too few to tell two finalists apart
         return games if budget else min(games, max(self.test_games, MOST_TEST_GAMES))
 

@@ -16,6 +16,7 @@ from evo.study.penalty import Penalty, RacePenalty
 FINALISTS = 8
 FRONT_SIZE = 24
 GAMES_PER_FINALIST = 12  # the least that is worth a place in the race
+SMALLEST_RACE = 2 * GAMES_PER_FINALIST
 NEIGHBOURS = 5, 30  # the fewest and the most near games that show if a setting is likely to fail
 MOST_NEIGHBOURS = 20_000  # the latest rows, among which they are sought
 
@@ -93,7 +94,7 @@ def race(
     The defaults run in it too, and ties go to the earlier setting.
     """
     settings = best = settings[: min(FINALISTS, max(1, budget // GAMES_PER_FINALIST))]
-    settings = settings + defaults * (budget >= 2 * GAMES_PER_FINALIST)
+    settings = settings + defaults * (budget >= SMALLEST_RACE)
     scores = np.empty((len(settings), 0, len(penalty.base.objective.metrics)))
     for rounds_left in range(math.ceil(math.log2(len(settings))), 0, -1):
         games = budget // rounds_left // len(settings)

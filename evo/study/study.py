@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 from evo.core.arrays import Floats, rows
-from evo.core.section import MAX_GAMES
 from evo.problem.seeds import Phase, Seeds
 from evo.problem.table import STARTED, Games, Request, Table, columns_of
 from evo.study.penalty import RacePenalty, failures_vary
@@ -17,7 +16,7 @@ from evo.study.search import Search
 from evo.study.selection import (
     FINALISTS,
     FRONT_SIZE,
-    GAMES_PER_FINALIST,
+    SMALLEST_RACE,
     Values,
     in_turn,
     leaders,
@@ -71,15 +70,11 @@ class Study(Schedule):
         """Go on to the result for this budget. It can then be called again with a larger one."""
         plan, table = self.plan, self.table
         limit = plan.search_games(budget)
-        if left := plan.games(budget, table.searched, bool(self.defaults)):
-            is_searching = left > (plan.games(budget, MAX_GAMES, bool(self.defaults)) or 0)
-            closing = [] if is_searching or table.changed_at else table.after_search()
-            self.expected = len(table) + max(left - sum(map(len, closing)), 0)
+        search_is_over = partial(self._time_is_up, "search")
+        self.expected = self._expected(budget)
 
-        ending = yield from self._search.run(
-            limit, limit != budget, partial(self._time_is_up, "search")
-        )
-        if (yield from self._search.wait_for_the_rest(partial(self._time_is_up, "search"))):
+        ending = yield from self._search.run(limit, limit != budget, search_is_over)
+        if (yield from self._search.wait_for_the_rest(search_is_over)):
             ending = "time_limit"
         searched = table.searched
 
@@ -118,6 +113,15 @@ class Study(Schedule):
         """Whether a new run of this config would have searched the same games."""
         limit = self.plan.search_games(self.plan.config.budget) or math.inf
         return not self._search.was_taken_over and self._search.games <= limit
+
+    def _expected(self, budget: int | None) -> int | None:
+        """How many games the table will have in the end, if that is known."""
+        plan, table = self.plan, self.table
+        search, whole = plan.planned_search(budget), plan.games(budget, bool(self.defaults))
+        if not (search and whole):
+            return None
+        begun = [] if table.searched < search or table.changed_at else table.after_search()
+        return len(table) + max(whole - min(table.searched, search) - sum(map(len, begun)), 0)
 
     def _seconds_left(self, phase: Phase) -> float:
         limit = (self.plan.config.time_limit or math.inf) * TIME_SHARES[phase]
@@ -169,7 +173,7 @@ class Study(Schedule):
             block = yield from self._within_time(block, 1, enough)
             return block.stack(plan.objective.metrics)[:, block.done.all(axis=0)]
 
-        if not (finalists := self._finalists(has_race=budget >= 2 * GAMES_PER_FINALIST)):
+        if not (finalists := self._finalists(has_race=budget >= SMALLEST_RACE)):
             return []
         choose = sift_front if is_front else race
         penalty = RacePenalty(plan.penalty, failures_vary(self.table.search, plan.space))

@@ -7,9 +7,7 @@ from typing import Any
 from evo.storage import Run
 from evo.study.conclusion import compared, conclusion
 from evo.study.tested import RARE
-from evo.study.text import aligned, interval, number, percent, value_text, values_text
-
-Table = list[list[str]]
+from evo.study.text import Cells, aligned, interval, number, percent, value_text, values_text
 
 
 def games_text(result: Mapping[str, Any]) -> str:
@@ -58,7 +56,7 @@ def findings(run: Run) -> list[str]:
     return sentences
 
 
-def values_table(result: Mapping[str, Any]) -> Table:
+def values_table(result: Mapping[str, Any]) -> Cells:
     """A header, and a row for each parameter with its old and its new value."""
     columns = compared(result)
     settings = [setting["values"] for setting in columns.values()]
@@ -67,7 +65,7 @@ def values_table(result: Mapping[str, Any]) -> Table:
     return [["Parameter", *columns], *rows]
 
 
-def metrics_table(result: Mapping[str, Any]) -> Table:
+def metrics_table(result: Mapping[str, Any]) -> Cells:
     """A header, and a row for each metric with the tested means of the old and the new values."""
     columns, games = compared(result), games_each(result)
     tested = [setting["metrics"] for setting in columns.values()]
@@ -82,8 +80,8 @@ def metrics_table(result: Mapping[str, Any]) -> Table:
 
 def games_each(result: Mapping[str, Any]) -> int:
     """How many test games each setting played."""
-    games = result["games"]
-    return int(games.get("defaults") or games["test"] // len(result.get("front", "1")))
+    games, points = result["games"], len(result["front"]) if "front" in result else 1
+    return int(games.get("defaults") or games["test"] // points)
 
 
 def estimate_text(estimate: Mapping[str, Any], games: int) -> str:

@@ -4,6 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+Cells = list[list[str]]
+"""A table, row by row."""
+
 
 def number(value: float, precision: float = 0.0) -> str:
     """`value` down to the second digit of `precision`; without one, to four digits."""

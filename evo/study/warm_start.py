@@ -69,7 +69,7 @@ def gather(config: Config, defaults: Mapping[str, Any], changed: Check | None = 
     the game's own `defaults`.
     """
     space, objective = Space(config.parameters), Objective(config.objective)
-    penalty, games = Penalty(objective, config.failures.scores(objective.metrics)), 0
+    penalty, games = Penalty.of(config), 0
     starts: list[Values] = []
     known: dict[bytes, Games] = {}  # by content, as one folder may have started from another
     for index, name in enumerate(config.warm_start):
@@ -98,10 +98,9 @@ def gather(config: Config, defaults: Mapping[str, Any], changed: Check | None = 
 
 def _is_same_problem(old: Config, new: Config, given: Mapping[str, Any]) -> bool:
     """Whether the old games were given all that the new ones get, and nothing else."""
-    return old.parameters.keys() <= new.parameters.keys() <= {
-        *old.parameters,
-        *given,
-    } and new.fixed == {n: v for n, v in old.fixed.items() if n not in new.parameters}
+    still_fixed = {name: value for name, value in old.fixed.items() if name not in new.parameters}
+    has_values = old.parameters.keys() <= new.parameters.keys() <= {*old.parameters, *given}
+    return has_values and new.fixed == still_fixed
 
 
 def _converted(block: Games, space: Space, objective: Objective, given: Values) -> Games | None:

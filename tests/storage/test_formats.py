@@ -9,6 +9,7 @@ import pytest
 
 import evo
 from evo.report import write_report
+from evo.storage.history import history
 
 STORED = sorted(Path(__file__).parent.glob("format-*/*/config.yaml"))
 
@@ -66,6 +67,7 @@ def test_a_stored_folder_opens_without_its_game_and_is_reported(copy_of, name):
 def test_a_stored_run_is_resumed_and_extended_and_loses_no_game(copy_of, name, state):
     folder = copy_of(f"{name}-{state}")
     before, games = evo.load(folder), stored_games(folder)
+    steps = history(before.records("search"), before.objective)[:-1]
     result = evo.run_config(folder, out=folder, resume=True, workers=1)
     played = sum(result.info["hosts"].values())  # over both releases
     assert played == sum(result.games.values())
@@ -74,8 +76,7 @@ def test_a_stored_run_is_resumed_and_extended_and_loses_no_game(copy_of, name, s
     extended = evo.run_config(folder, {"budget": 600}, out=folder, resume=True, workers=1)
     assert 590 < extended.games["search"] + extended.games["selection"] <= 600
     assert games < stored_games(folder)
-    steps = before.history()[:-1]
-    assert np.allclose(extended.history()[: len(steps)], steps, rtol=1e-12, atol=0)
+    assert extended.history()[: len(steps)] == steps
     assert extended.info["format"] == extended["format"] == 2
 
 
