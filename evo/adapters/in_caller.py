@@ -2,14 +2,12 @@
 
 import io
 import os
-import random
 from contextlib import chdir, closing, redirect_stderr, redirect_stdout
 from dataclasses import replace
 
-import numpy as np
-
 from evo.adapters.isolated import Isolated
 from evo.adapters.spec import GameSpec
+from evo.core.global_random import restored
 from evo.problem.table import Games, Request
 
 HASH_SEEDS = 5  # to try: a set of two strings keeps its order under half of them
@@ -17,13 +15,9 @@ HASH_SEEDS = 5  # to try: a set of two strings keeps its order under half of the
 
 def play_in_caller(spec: GameSpec, chunk: Request) -> Games:
     """Play in silence, and leave the global generators and the working directory as they were."""
-    states, hidden = (random.getstate(), np.random.get_state()), io.StringIO()
-    try:
-        with chdir(os.curdir), redirect_stdout(hidden), redirect_stderr(hidden):
-            return spec.open_here([0]).play(chunk)
-    finally:
-        random.setstate(states[0])
-        np.random.set_state(states[1])
+    hidden = io.StringIO()
+    with restored(), chdir(os.curdir), redirect_stdout(hidden), redirect_stderr(hidden):
+        return spec.open_here([0]).play(chunk)
 
 
 def depends_on_hash_order(spec: GameSpec, chunk: Request) -> bool:

@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+import numpy as np
+
 _LOCK = threading.Condition()
 _PLAYING: set[int] = set()  # threads
 _OWN: ContextVar[random.Random | None] = ContextVar("own", default=None)
@@ -23,6 +25,25 @@ def _by_thread(name: str) -> Callable[..., Any]:
 
 
 _BY_THREAD = {name: _by_thread(name) for name in random.__all__ if hasattr(random.Random, name)}
+
+
+def states() -> tuple[Any, Any]:
+    return random.getstate(), np.random.get_state()
+
+
+def set_states(both: tuple[Any, Any]) -> None:
+    random.setstate(both[0])
+    np.random.set_state(both[1])
+
+
+@contextmanager
+def restored() -> Iterator[None]:
+    """Leave both generators as they were, whatever is drawn meanwhile."""
+    before = states()
+    try:
+        yield
+    finally:
+        set_states(before)
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from PIL import Image, ImageOps
 
 from evo.adapters.functions import numbers_in
 from evo.adapters.game import Game
+from evo.core import global_random
 from evo.core.errors import InputError
 from evo.study.text import values_text
 
@@ -21,8 +22,6 @@ DEFAULT_RATE = 20
 MOST_STEPS = 50_000_000
 LARGEST_SIDE, SMALLEST_SIDE = 900, 200  # Pixels. Other pictures are scaled.
 SEE_DOCS = "docs/replays.md shows how"
-
-Generators = tuple[Any, Any]  # The states of `random` and `numpy.random`.
 
 
 class Scene(Protocol):
@@ -116,24 +115,12 @@ class Stage:
     @contextmanager
     def _in_game(self, keep_draws: bool = True) -> Iterator[None]:
         """Work in the config's folder, with this stage's states in the global generators."""
-        outer = _generators()
-        _set_generators(self._generators)
-        try:
+        with global_random.restored():
+            global_random.set_states(self._generators)
             with self.setting.game.in_folder():
                 yield
             if keep_draws:
-                self._generators = _generators()
-        finally:
-            _set_generators(outer)
-
-
-def _generators() -> Generators:
-    return random.getstate(), np.random.get_state()
-
-
-def _set_generators(states: Generators) -> None:
-    random.setstate(states[0])
-    np.random.set_state(states[1])
+                self._generators = global_random.states()
 
 
 def _open_scene(setting: Setting, seed: int, live: bool) -> Any:
