@@ -90,7 +90,8 @@ class SearchPenalty:
         """Learn from the games (n, games, metrics), and fill in the failed ones."""
         self._firm, failed = self._firm.seeing(games), np.isnan(games[..., 0])
         finished = ~failed.all(axis=1)
-        self._recent.append((points[finished], games[finished]))
+        if finished.any():
+            self._recent.append((points[finished], games[finished]))
         while sum(len(each) for each, _ in self._recent[1:]) >= RECENT_ROWS:
             del self._recent[0]
         if not failed.any():

@@ -18,7 +18,7 @@ from evo.storage.files import read_json
 from evo.storage.lines import block_from, fields_of, line
 from evo.storage.log import Log
 from evo.study.penalty import Penalty
-from evo.study.selection import Values, leaders
+from evo.study.selection import Values, in_turn, leaders
 
 FILE = "warm_start.json"
 MOST_STARTS = 256
@@ -34,7 +34,7 @@ class WarmStart:
     Attributes:
         games: how many games they had. The new run skips so many seeds of each phase.
         blocks: their games that are games of the new problem too, within its ranges.
-        starts: the best settings of those whose scores no longer hold.
+        starts: the best settings of those whose scores no longer hold, each one's answer first.
     """
 
     games: int = 0
@@ -92,7 +92,10 @@ def gather(config: Config, defaults: Mapping[str, Any], changed: Check | None = 
         if _is_same_problem(run.config, config, given) and not (changed and changed(run, blocks)):
             known |= {line(fields_of(block)): block for block in blocks}
         else:
-            starts += leaders(blocks, space, penalty, MOST_STARTS // len(config.warm_start) + 1)
+            tests = (block for block in old if block.request.phase == "test")
+            tested = [new for block in tests if (new := _converted(block, space, objective, given))]
+            best = leaders(blocks, space, penalty, MOST_STARTS // len(config.warm_start) + 1)
+            starts += in_turn(leaders(tested, space, penalty, 1), best)
     return WarmStart(games, list(known.values()), starts)
 
 

@@ -88,15 +88,14 @@ def needle(params, seed):
 
 @pytest.mark.parametrize("tuner", sorted(set(BUILT_IN) - {"nsga2"}))
 def test_defaults_that_nothing_beats_are_the_answer(tuner):
-    result = tune(
-        needle, budget=1500 if tuner == "auto" else 600, x=X | {"default": 7.3}, tuner=tuner
-    )
+    result = tune(needle, budget=600, x=X | {"default": 7.3}, tuner=tuner)
     assert result.best == {"x": 7.3}
     assert result.metrics == result.defaults["metrics"]
     assert result.challenger["metrics"]["score"]["high"] < 60 < result.metrics["score"]["low"]
     assert result.conclusion.startswith("Keep your values: the defaults are better.")
-    search, race = (next(result.records(p)).request.values["x"] for p in ("search", "selection"))
-    assert 7.3 in race
+    search = next(result.records("search")).request.values["x"]
+    if tuner != "auto":  # it has no race
+        assert 7.3 in next(result.records("selection")).request.values["x"]
     assert (7.3 in search) == (tuner not in ("ga", "grid", "ntbea", "spsa"))  # grids, and pairs
 
 

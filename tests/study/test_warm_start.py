@@ -103,8 +103,7 @@ def test_scores_that_no_longer_hold_give_only_starting_points(change):
     old = tune({"x": X}, 300, out="old")
     settings, starts = told(**change)
     assert not settings
-    assert pytest.approx(old.best["x"]) in starts[:, 0].tolist()
-    assert starts[0, 0] == pytest.approx(0.3, abs=0.1)
+    assert starts[0, 0] == pytest.approx(old.best["x"])
 
 
 def test_a_grid_that_was_all_played_before_goes_straight_to_the_test():

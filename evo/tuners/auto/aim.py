@@ -21,11 +21,14 @@ class Aim:
         self._sign = 1.0 if self.has_targets else goal.sign
         self._sizes = np.zeros(self.metrics)
 
-    def scaled(self, games: Floats) -> Floats:
-        """Scores (n, games, metrics) in our units."""
+    def calibrate(self, games: Floats) -> None:
+        """Fix the units that are still open, from scores (n, games, metrics)."""
         for metric in np.flatnonzero((self._sizes == 0) & games.any(axis=(0, 1))):
             sizes = np.abs(games[..., metric])
             self._sizes[metric] = np.quantile(sizes[sizes > 0], 0.5, method="lower")
+
+    def scaled(self, games: Floats) -> Floats:
+        """Scores (..., metrics) in our units."""
         return games / self._units
 
     def is_outgrown(self, games: Floats) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 
 from evo.core.arrays import Floats
 from evo.tuners.auto import constants as c
+from evo.tuners.auto.pairs import flat
 
 
 class Curvature:
@@ -36,7 +37,7 @@ class Curvature:
             kept, self._noisiest = kept * self._noisiest / variance, variance
         halves = offsets**2 / 2
         usual = halves.mean(axis=(0, 1)) + c.TINY
-        halves = np.concatenate(list(halves - halves.mean(axis=1, keepdims=True)))
+        halves = flat(halves - halves.mean(axis=1, keepdims=True))
         limit = c.CLIP * np.sqrt(variance)
         losses, sizes = -np.clip(means.ravel(), -limit, limit), halves @ self._shares
         self._products = kept * self._products + float(sizes @ losses) / variance

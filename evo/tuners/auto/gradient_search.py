@@ -9,10 +9,11 @@ from evo.core.arrays import Floats
 from evo.problem.space import Space
 from evo.tuners.auto import constants as c
 from evo.tuners.auto.aim import Aim
+from evo.tuners.auto.ascent import Ascent
 from evo.tuners.auto.budget import Budget
+from evo.tuners.auto.calibration import Calibration
 from evo.tuners.auto.pairs import Pairs, Waiting
 from evo.tuners.auto.preferences import Preferences
-from evo.tuners.auto.steps import Ascent, Calibration
 from evo.tuners.base import Batch, Scores
 
 
@@ -42,7 +43,7 @@ class GradientSearch:
         if known:
             self._centre, widths = self._taken_over(known, widths)
         self._first = self._average = self._lagging = self._centre
-        self._steps = (Calibration if aim.has_targets else Ascent)(aim, widths)
+        self._steps = Calibration(aim, widths) if aim.has_targets else Ascent(widths)
         self._steps.pairs = budget.known // 2 if known else 0
         self._preferences, self._waiting = Preferences(space, self._start), Waiting()
         self._variance, self._level = 0.0, np.zeros(aim.metrics)
@@ -84,9 +85,7 @@ class GradientSearch:
             self._preferences.learn(sides, np.clip(leads / noise, -c.CLIP, c.CLIP), kept)
         if pairs.offsets.any():  # there may be no numbers, or none that is active
             move = steps.take(pairs, noise, max(self._planned, steps.pairs), self._under_way)
-            edge = self._grain / 2 - c.OVERSHOOT * steps.widths
-            if self._aim.has_targets:  # the centre must stay in the middle of what is played
-                edge = np.minimum(self._grain * (0.5 + c.LEAST_STEPS), 0.5)
+            edge = steps.edge(self._grain)
             self._centre = np.clip(self._centre + move, edge, 1 - edge)
             self._lagging = self._lagging + steps.weight(count, c.PATH_MEMORY) * (
                 self._centre - self._lagging
@@ -111,8 +110,7 @@ class GradientSearch:
         widths = np.minimum(np.maximum(widths, c.LEAST_STEPS * grain), (1 - grain) / 2)
         shape = (groups, size, len(centre))
         offsets = rng.choice([-1.0, 1.0], shape) * (rng.random(shape) >= c.RESTING) * widths
-        has_narrow = (rng.random(groups) * steps.pairs < c.NARROW_PAIRS) | self._aim.has_targets
-        offsets[has_narrow, 0] *= c.NARROW
+        offsets[rng.random(groups) < steps.narrow_share(), 0] *= c.NARROW
         middles = np.clip(centre, widths + grain / 2, 1 - widths - grain / 2)
         if grain.any():  # rounding at random makes whole numbers as good as continuous
             middles = middles + grain * rng.uniform(-0.5, 0.5, shape)
@@ -120,9 +118,8 @@ class GradientSearch:
         points[..., self._numbers] = np.stack([middles + offsets, middles - offsets], axis=1)
         if len(axes := self._preferences.axes):
             late = steps.pairs / max(self._planned, 1)
-            # A target is met by the mean of what is played, so that must come to be the answer.
-            breadth = c.TARGET_WIDTH ** (2 * min(late, 1) * self._aim.has_targets)
-            sides = self._preferences.sides(groups * size, breadth, late < c.BRANCH_SHARE, rng)
+            breadth, is_early = steps.breadth(late), late < c.BRANCH_SHARE
+            sides = self._preferences.sides(groups * size, breadth, is_early, rng)
             points[..., axes] = sides.reshape(2, groups, size, -1).swapaxes(0, 1)
         active = self._space.active(points.reshape(-1, points.shape[-1])).reshape(points.shape)
         offsets *= (active[:, 0] | active[:, 1])[..., self._numbers]

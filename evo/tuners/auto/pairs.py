@@ -28,7 +28,7 @@ class Pairs:
     @property
     def odd(self) -> Floats:
         """(n, metrics): half of each pair's difference, which shows the slope."""
-        return (self.scores[:, 0] - self.scores[:, 1]).reshape(-1, self.scores.shape[-1]) / 2
+        return flat(self.scores[:, 0] - self.scores[:, 1]) / 2
 
     @property
     def even(self) -> Floats:
@@ -38,7 +38,13 @@ class Pairs:
     @property
     def flat_offsets(self) -> Floats:
         """(n, numbers)."""
-        return np.concatenate(list(self.offsets))
+        return flat(self.offsets)
+
+
+def flat(grouped: Floats) -> Floats:
+    """(groups × pairs, n) from (groups, pairs, n)."""
+    groups, pairs, size = grouped.shape
+    return grouped.reshape(groups * pairs, size)
 
 
 class Waiting:

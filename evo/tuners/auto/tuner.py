@@ -17,7 +17,7 @@ from evo.tuners.base import Batch, IncrementalTuner, Options, Problem, Scores
 class Auto(IncrementalTuner[Options]):
     """A model where it can hold most of what the games tell, and else the gradient."""
 
-    selection_share = c.RACE_SHARE
+    selection_share = 0.0  # a short race knows less than the search, and overrules it for the worse
     pooled_finalists = False
 
     def __init__(self, problem: Problem, options: Options) -> None:
@@ -29,6 +29,8 @@ class Auto(IncrementalTuner[Options]):
         if any(self._aim.is_outgrown(scores.games) for scores in told):
             self._begin(told)  # beside these, all earlier scores are zero
         elif told:
+            for scores in told:
+                self._aim.calibrate(scores.games)
             self._search.tell(self._scaled(told))
 
     def ask(self, pending: Floats) -> Batch:
@@ -45,7 +47,7 @@ class Auto(IncrementalTuner[Options]):
         most = c.MOST_MODELLED_FOR_TARGETS if aim.has_targets else most
         kind = ModelSearch if np.count_nonzero(self.space.levels != 1) <= most else GradientSearch
         for scores in sorted(known, key=lambda scores: -np.abs(scores.games).max()):
-            aim.scaled(scores.games)  # the largest set the units
+            aim.calibrate(scores.games)  # the largest set the units
         self._search = kind(self.space, aim, self._budget, self.rng, starts, self._scaled(known))
 
     def _scaled(self, told: Sequence[Scores]) -> list[Scores]:
