@@ -83,7 +83,7 @@ RPROP_GROW = 1.2  # source: the same
 FIRST_STEP = 0.3
 LEAST_STEP = 0.04
 MOST_STEP = 0.7
-LEARNING_STEPS = 3  # for each batch with a full model, and more for a small one
+LEARNING_STEPS = 2  # for each batch with a full model, and more for a small one
 SETTLING_STEPS = 8  # the most for a batch, and added for the first model and for the answer
 LOG_BOUND = 25.0  # guard
 
