@@ -22,7 +22,8 @@ def dataframe(blocks: Iterable[Games], changed_at: int = 0) -> Any:
         import pandas
     except ImportError:
         raise ImportError(
-            "to_dataframe needs pandas; install it with: pip install pandas"
+            'to_dataframe needs pandas: run pip install ".[pandas]" in your clone of evotune, '
+            "or pip install pandas"
         ) from None
     frames = [pandas.DataFrame(_columns(*each)) for each in _without_copies(blocks, changed_at)]
     if not frames:
