@@ -34,7 +34,9 @@ def fill(command: Sequence[str], values: Mapping[str, Any], names: Collection[st
 
     def text(found: re.Match[str]) -> str:
         if found[2] not in values:
-            return found[1] if found[1] and found[1][1:-1].isidentifier() else found[0]
+            inner = (found[1] or "")[1:-1]
+            is_escaped = inner.isidentifier() or inner in values or inner in names
+            return found[1] if is_escaped else found[0]
         value = values[found[2]]
         return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 

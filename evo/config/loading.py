@@ -1,17 +1,15 @@
 """From a file and the flags that change it to a `Config`."""
 
-import copy
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from evo.config import yaml_text
+from evo.config.changes import changed, key_of
 from evo.config.schema import Config
 from evo.config.source import Source
 from evo.core.errors import InputError, suggest
 from evo.core.section import given
-
-_USER_NAMED = {"fixed", "parameters", "tuners", "settings", "sweep"}  # letter case counts in these
 
 Objects = Mapping[str, Any]
 """Classes and functions that were passed in Python, by the text that stands for each."""
@@ -32,8 +30,9 @@ def load_config(
         raise InputError(f"{path}: expected `key: value` lines, such as `game: treasure_hunt`")
     flags: dict[yaml_text.Key, str] = {}
     for dotted, value in (changes or {}).items():
-        flags[tuple(dotted.split("."))] = f"{dotted} changed"
-        written = _changed(written, dotted.split("."), value)
+        key = key_of(dotted, value, written)
+        flags[tuple(key)] = f"{dotted} changed"
+        written = changed(written, key, value)
     stored = file.with_name("run.json").exists()
     source = Source(str(path), lines, flags)
     return build_config(written, source, file.absolute().parent, objects, stored)
@@ -77,20 +76,3 @@ def parse_assignment(text: str, flag: str) -> tuple[str, Any]:
     if not equals or not name.strip():
         raise InputError(f"{flag} {text}: expected NAME=VALUE")
     return name.strip(), yaml_text.parse(value, f"{flag} {name}", tuple(name.split(".")))[0]
-
-
-def _changed(section: Any, key: list[str], value: Any, exact: bool = False) -> dict[str, Any]:
-    """A copy of `section` with `value` at `key`. Copies, as aliases share their mappings."""
-    section = copy.copy(section) if isinstance(section, dict) else {}
-    head, *rest = key
-    name = head if exact else next((k for k in section if k.lower() == head.lower()), head)
-    if rest:
-        inner = section.get(name)
-        if isinstance(inner, str) and name.lower() == "tuner":
-            inner = {"name": inner}
-        section[name] = _changed(inner, rest, value, not exact and name.lower() in _USER_NAMED)
-    elif value is None:
-        section.pop(name, None)
-    else:
-        section[name] = value
-    return section

@@ -2,6 +2,7 @@ import pytest
 
 import evo
 from evo.config import load_config, yaml_text
+from evo.config.changes import key_of
 
 CONFIG = """\
 game: treasure_hunt
@@ -81,3 +82,54 @@ def test_shipped_configs_are_found_from_anywhere_but_never_hide_a_slip(project):
     assert load_config("configs/paper.yaml").game == load_config("paper").game == "treasure_hunt"
     with pytest.raises(evo.InputError, match="no such file"):
         load_config("mine/paper.yaml")
+
+
+DOTTED = """\
+fixed: {rules: {Max.Turns: 9, deep: {a: 1}}, mage: 1}
+parameters:
+  knight: {type: bool}
+  knight.hp: {type: int, low: 1, high: 100}
+  knight.hp.low: {type: bool}
+sweep: {knight.hp: {low: 1, high: 9}}
+require: {Knight.win: {min: 0.4}}
+scenarios: {cave.txt: {map: a}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("dotted", "value", "key"),
+    [
+        ("Parameters.knight.hp.HIGH", 200, "parameters/knight.hp/high"),
+        ("parameters.knight.hp", None, "parameters/knight.hp"),
+        ("parameters.knight.hp.low", None, "parameters/knight.hp.low"),
+        ("parameters.knight.speed", {"type": "bool"}, "parameters/knight.speed"),
+        ("parameters.Knight.hp.type", "bool", "parameters/Knight.hp/type"),
+        ("parameters.knight.hp.default", [1, 2], "parameters/knight.hp/default"),
+        ("parameters.knight.hp.when.a.b", [1], "parameters/knight.hp/when/a.b"),
+        ("fixed.archer.hp", 3, "fixed/archer.hp"),
+        ("fixed.mage.hp", 3, "fixed/mage.hp"),
+        ("fixed.rules.Max.Turns", 3, "fixed/rules/Max.Turns"),
+        ("fixed.rules.deep.a", 3, "fixed/rules/deep/a"),
+        ("sweep.knight.hp.points", 3, "sweep/knight.hp/points"),
+        ("sweep.range.low", [1, 2], "sweep/range.low"),
+        ("settings.a.knight.hp", 3, "settings/a/knight.hp"),
+        ("require.Knight.win.max", 0.6, "require/Knight.win/max"),
+        ("require.knight.win", {"max": 1}, "require/knight.win"),
+        ("scenarios.cave.txt.knight.hp", 3, "scenarios/cave.txt/knight.hp"),
+        ("test_scenarios.Keep.Map", "b", "test_scenarios/Keep/Map"),
+        ("objective.target.knight.win", 0.5, "objective/target/knight.win"),
+        ("tuners.mine.population", 4, "tuners/mine/population"),
+    ],
+)
+def test_a_dot_may_be_part_of_a_name(dotted, value, key):
+    written, _ = yaml_text.parse(DOTTED, "c.yaml")
+    assert key_of(dotted, value, written) == key.split("/")
+
+
+def test_an_error_names_the_change_to_a_dotted_name(project):
+    project.write("c.yaml", "parameters: {knight.hp: {type: int, low: 1, high: 9}}")
+    assert (
+        load_config("c.yaml", {"parameters.knight.hp.high": 20}).parameters["knight.hp"].high == 20
+    )
+    with pytest.raises(evo.InputError, match=r"with parameters\.knight\.hp\.high changed"):
+        load_config("c.yaml", {"parameters.knight.hp.high": "x"})
