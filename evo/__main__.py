@@ -7,8 +7,9 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from evo import __version__
 
 COMMANDS = {
-    "init": "write a starter game and config",
+    "init": "write a starter game and config, or one for your data file",
     "run": "tune a game",
+    "export": "write a run's answer into your data file",
     "ask": "get games to play yourself",
     "tell": "give the result of such a game",
     "evaluate": "score settings, with no search",

@@ -155,3 +155,9 @@ def dump(value: Any) -> str:
     return yaml.dump(
         value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None
     )
+
+
+def inline(value: Any) -> str:
+    """`value` on one line, as it may stand inside brackets."""
+    options: dict[str, Any] = {"sort_keys": False, "allow_unicode": True, "width": MAX_BYTES}
+    return yaml.dump([value], Dumper=_Dumper, default_flow_style=True, **options).strip()[1:-1]

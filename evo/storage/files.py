@@ -6,6 +6,7 @@ import itertools
 import os
 import re
 import shutil
+import tempfile
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -28,6 +29,29 @@ def write_whole(path: Path, content: bytes) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
+
+
+def rewrite(path: Path, content: bytes) -> None:
+    """As `write_whole`, for a user's own file: its mode and owner stay, and so do links to it."""
+    target = path.resolve()
+    status = target.stat()
+    if not (status.st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise InputError(f"{path}: the file is read-only; make it writable")
+    handle, name = tempfile.mkstemp(_UNFINISHED, ".", target.parent)
+    draft = Path(name)
+    try:
+        with open(handle, "wb") as file:  # noqa: PTH123
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if hasattr(os, "chown"):
+            for owner in ((-1, status.st_gid), (status.st_uid, -1)):
+                with suppress(OSError):  # only root may give a file away
+                    os.chown(draft, *owner)
+        shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def json_text(value: Any) -> bytes:
