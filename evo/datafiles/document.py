@@ -38,8 +38,11 @@ class Document:
             line = error.object.count(b"\n", 0, error.start) + 1
             raise InputError(f"{path}, line {line}: save the file as UTF-8 text") from None
         except ValueError as error:
-            where = f", line {error.line}" if isinstance(error, Unreadable) and error.line else ""
-            raise InputError(f"{path}{where}: {error}") from None
+            if not (isinstance(error, Unreadable) and error.line):
+                raise InputError(f"{path}: {error}") from None
+            written = "".join(self.text.split("\n")[error.line - 1 : error.line]).rstrip("\r")
+            quoted = f"; the line is {written!r}" if 0 < len(written) <= 200 else ""
+            raise InputError(f"{path}, line {error.line}: {error}{quoted}") from None
 
     def with_text(self, text: str) -> "Document":
         """This file with another text, in the same encoding and with the same byte-order mark."""

@@ -13,7 +13,9 @@ from evo.datafiles.names import Names, matching
 from evo.datafiles.nodes import Keys, is_number, value_at
 from evo.datafiles.numbers import depends_on_reader
 from evo.datafiles.ranges import parameter_for, vector_for
-from evo.problem.parameters import LARGEST_INT, MAX_NUMBERS
+from evo.problem.parameters import MAX_NUMBERS
+
+SMALLEST, LARGEST = 1e-14, 1e14  # between these, a range and its steps are exact
 
 _NOT_STATS = {"id", "ids", "uid", "uuid", "guid", "version", "revision", "schema", "seed"}
 _NOT_STATS |= {"index", "timestamp", "color", "colour", "rgb", "rgba", "icon", "sprite"}
@@ -61,14 +63,18 @@ def _looks_like_a_number(value: Any) -> bool:
     return is_number(value) or (isinstance(value, str) and bool(_NUMBER_AS_TEXT.fullmatch(value)))
 
 
+def _is_of_usual_size(value: float) -> bool:
+    return value == 0 or SMALLEST <= abs(value) <= LARGEST
+
+
 def _reason_to_leave(document: Document, keys: Keys, is_named: bool) -> str | None:
     value = document.nodes[keys].content
     if not is_named and not _NOT_STATS.isdisjoint(_words(_label(keys))[-1:]):
         return "they do not look like stats (name one in --only to tune it)"
     if isinstance(value, str):
-        return "they are text, not numbers"
-    if not abs(value) <= LARGEST_INT / 10:
-        return "they are too large, or not finite"
+        return "they are text (remove their quotes to tune them)"
+    if not _is_of_usual_size(value):
+        return "they are too large, too near zero, or not finite"
     if depends_on_reader(document.written(keys)):
         return "YAML readers differ on numbers such as 010 and 1:30 (write them as plain numbers)"
     if document.is_repeated(keys):
@@ -81,7 +87,7 @@ def _reason_to_leave(document: Document, keys: Keys, is_named: bool) -> str | No
 def _parameters(document: Document, chosen: dict[Keys, str], names: Names) -> dict[str, Any]:
     alike = defaultdict(list)
     for keys, node in document.nodes.items():
-        if is_number(node.content) and abs(node.content) <= LARGEST_INT / 10:
+        if is_number(node.content) and _is_of_usual_size(node.content):
             alike[_label(keys)].append(node.content)
     ends = {label: (min(values), max(values)) for label, values in alike.items()}
     parameters: dict[str, Any] = {}

@@ -45,7 +45,7 @@ class _Reader(CParser, SafeConstructor, Resolver):
 
     def _node(self, depth: int) -> Node:
         self._count += 1
-        check_limits(self._count, depth)
+        check_limits(self._count // 2, depth)  # up to half of the nodes are keys
         event: Any = self.get_event()
         start, end = event.start_mark.index, event.end_mark.index
         if isinstance(event, yaml.AliasEvent):
@@ -100,7 +100,7 @@ class _Reader(CParser, SafeConstructor, Resolver):
                 if not isinstance(source.content, dict):
                     raise self._error("<< needs a mapping, or a list of mappings", key.span[0])
                 self._count += len(source.content)
-                check_limits(self._count, 0)
+                check_limits(self._count // 2, 0)
                 merged.update(source.content)
         return merged | mapping_of(own)
 
@@ -109,9 +109,9 @@ class _Reader(CParser, SafeConstructor, Resolver):
 
     @staticmethod
     def _key(content: Any, written: str) -> Any:
-        """A key such as `on` or `[1, 2]` is the text that was typed."""
+        """A key such as `on`, `1e3` or `[1, 2]` is the text that was typed."""
         is_word = isinstance(content, bool) and written.lower() not in _BOOLS[0]
-        if is_word or isinstance(content, list | dict):
+        if is_word or _EXPONENT.match(written) or isinstance(content, list | dict):
             return written
         return _MERGE if written == "<<" else content
 

@@ -138,6 +138,7 @@ def test_a_merge_does_not_bar_values_of_their_own():
         ("toml", "\na = ", "line 2: this is not valid TOML"),
         ("yaml", "a:\n\tb: 1", "line 2: .*not tabs"),
         ("yaml", b"\na: \xe9", "line 2: .*UTF-8"),
+        ("toml", "a =\xa01", r"the line is 'a =\\xa01'"),
         ("json", " ", "empty"),
         ("ini", "a = 1", r"ends in \.json"),
     ],

@@ -88,7 +88,7 @@ def test_ranges(text, expected):
 
 NUMBERS = (
     st.integers(-(10**14), 10**14)
-    | st.floats(-1e14, 1e14)
+    | st.floats(-1e14, 1e14).filter(lambda number: abs(number) >= 1e-14)
     | st.builds(round, st.floats(-200, 200), st.integers(0, 4))
 )
 
