@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from benchmarks.regret.runs import tell
+from benchmarks.regret.runs import played_out
 from evo.config import Source, build_config
 from evo.problem.table import Table
 from evo.study.conclusion import conclusion
@@ -105,10 +105,7 @@ def run(kind: Kind, budget: int, seed: int) -> dict[str, Any]:
     written = {"parameters": dict.fromkeys(NAMES, parameter), "budget": budget, "seed": seed}
     plan = Plan.of(build_config(written | kind.keys, Source("claims"), Path()))
     study = Study(plan, Table(), WarmStart(), default_values(plan.config, {}))
-    while not study.done:
-        while chunk := study.ask(budget):
-            tell(study, chunk, kind)
-        study.advance()
+    played_out(study, kind)
     return study.result | {"conclusion": conclusion(study.result, plan.objective)}
 
 

@@ -35,7 +35,7 @@ def _play(args: Namespace) -> None:
     with stdout_kept_clean():
         origin = Origin(args.source, assignments(args.set, "--set"))
         (setting,) = choose([origin], args.setting, assignments(args.at, "--at"), most=1)
-        values = origin.config.fixed | setting.values
+        values = origin.config.usual_values | setting.values
         csv_log = CsvLog(args.out, {**values, "player": args.player, "setting": setting.label})
         with open_window(otherwise="save a GIF with evo.replay --out replay.gif") as window:
             stages = play(setting, seed, window, csv_log)

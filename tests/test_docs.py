@@ -22,7 +22,10 @@ def blocks(page):
     return re.findall(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', text, re.M | re.S)
 
 
-@pytest.mark.parametrize("page", ["own-game.md", "evaluate.md", "python.md", "ask-and-tell.md"])
+FOLLOWED = ["own-game.md", "evaluate.md", "python.md", "ask-and-tell.md", "data-files.md"]
+
+
+@pytest.mark.parametrize("page", FOLLOWED)
 def test_a_page_can_be_followed(project, page):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     script = []

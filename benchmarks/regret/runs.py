@@ -33,6 +33,14 @@ def tell(study, chunk, task):
     study.tell(chunk, played)
 
 
+def played_out(study, task):
+    while not study.done:
+        while chunk := study.ask(study.plan.config.budget):
+            tell(study, chunk, task)
+        study.advance()
+    return study
+
+
 def answer_of(study):
     """What the search found, as columns of one row, whether or not a test shows its gain."""
     challenger = study.result.get("challenger")
@@ -41,11 +49,7 @@ def answer_of(study):
 
 def run(task, tuner, budget, seed, **keys):
     """The answer's values as columns, and the seconds outside the games."""
-    study = study_of(task, tuner, budget, seed, **keys)
-    while not study.done:
-        while chunk := study.ask(budget):
-            tell(study, chunk, task)
-        study.advance()
+    study = played_out(study_of(task, tuner, budget, seed, **keys), task)
     assert study.result["games"]["search"] + study.result["games"]["selection"] <= budget
     return answer_of(study), study.seconds["own"]
 

@@ -19,6 +19,9 @@ from evo.problem.table import LARGEST_SCORE, Games, Request, is_usable
 REPORT_EVERY = 0.5
 """Seconds after which a player hands back what it has, so that little is lost in a crash."""
 
+Fixed = Mapping[str | None, Mapping[str, Any]]
+"""The values that are not tuned: for each scenario's label, and under None for no scenario."""
+
 
 class BadGame(Exception):
     """A game broke its side of the contract. The message says all; no traceback is wanted."""
@@ -30,7 +33,7 @@ class OneByOne(Player):
     def __init__(
         self,
         play: Callable[[dict[str, Any], int], Any],
-        fixed: Mapping[str, Any],
+        fixed: Fixed,
         needed: Sequence[str],
         current: MutableSequence[int],
         generators: GlobalGenerators,
@@ -46,11 +49,12 @@ class OneByOne(Player):
         began = time.perf_counter()
         results: list[dict[str, float]] = []
         failures = {}
-        fixed = {**self._fixed, **chunk.fixed}
+        labels = _scenarios(chunk)
+        given = {label: {**self._fixed[label], **chunk.fixed} for label in set(labels)}
         for game, (values, seed) in enumerate(
             zip(chunk.settings(), chunk.seeds.ravel().tolist(), strict=True)
         ):
-            self._current[0] = game
+            self._current[0], fixed = game, given[labels[game]]
             params = _copied(fixed) | {n: v for n, v in values.items() if n not in fixed}
             self._generators.seed(seed)
             try:
@@ -67,12 +71,12 @@ class OneByOne(Player):
 
 
 class Batched(Player):
-    """Plays `play_batch(params, seeds)`: one call for each set of active parameters."""
+    """Plays `play_batch(params, seeds)`: a call for each scenario and set of active parameters."""
 
     def __init__(
         self,
         play_batch: Callable[[dict[str, Any], Ints], Any],
-        fixed: Mapping[str, Any],
+        fixed: Fixed,
         needed: Sequence[str],
         generators: GlobalGenerators | None,
     ) -> None:
@@ -80,11 +84,11 @@ class Batched(Player):
         self._generators = generators
 
     def play(self, chunk: Request) -> Games:
-        groups = _by_active_parameters(chunk)
+        groups = _calls(chunk)
         if len(groups) > 1:
             return self.play_in_parts(chunk, groups)
         began = time.perf_counter()
-        params = _copied({**self._fixed, **chunk.fixed})
+        params = _copied({**self._fixed[_scenarios(chunk)[0]], **chunk.fixed})
         for name, column in chunk.values.items():
             if active_rows(column[:1])[0]:
                 params[name] = _native(column)
@@ -121,11 +125,19 @@ def _copied(params: Mapping[str, Any]) -> dict[str, Any]:
     return {n: copy.deepcopy(v) if isinstance(v, (list, dict)) else v for n, v in params.items()}
 
 
-def _by_active_parameters(chunk: Request) -> list[Ints]:
-    off = [~active_rows(column) for column in chunk.values.values() if column.dtype == object]
-    if not np.any(off):
+def _scenarios(chunk: Request) -> list[str | None]:
+    return [None] * len(chunk.seeds) if chunk.scenarios is None else chunk.scenarios[:, 0].tolist()
+
+
+def _calls(chunk: Request) -> list[Ints]:
+    kinds: list[Any] = [
+        ~active_rows(column) for column in chunk.values.values() if column.dtype == object
+    ]
+    if chunk.scenarios is not None:
+        kinds.append(np.unique(chunk.scenarios[:, 0], return_inverse=True)[1])
+    if not np.any(kinds):
         return []
-    group = np.unique(off, axis=1, return_inverse=True)[1].ravel()
+    group = np.unique(kinds, axis=1, return_inverse=True)[1].ravel()
     return [np.flatnonzero(group == each) for each in range(group.max() + 1)]
 
 

@@ -23,8 +23,8 @@ from evo.adapters.revision import function_revision, game_files, installed_revis
 from evo.adapters.spec import Command, GameSpec, Portable
 from evo.config import Config, Program
 from evo.config.schema import FUNCTION_PREFIX
+from evo.core.arrays import rows
 from evo.core.errors import InputError, suggest
-from evo.problem.objective import Objective
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,8 @@ class Game:
             source=self.source,
             folder=None if is_function and not config.private_folder else config.folder,
             fixed=config.fixed,
-            needed=tuple(Objective(config.objective).metrics),
+            scenarios=config.scenarios | config.test_scenarios,
+            needed=tuple(config.make_objective().reported),
             timeout=config.timeout,
             batched=self.batched,
             threadsafe=self.threadsafe,
@@ -143,46 +144,60 @@ class Game:
         """Work in the config's folder for a while, as the game's paths are relative to it."""
         return _within(self.config.folder)
 
-    def check(self, values: Mapping[str, Any], at: tuple[str, ...]) -> None:
-        """Let the game refuse the fixed values with these, which stand under `at` in the config."""
+    def check(
+        self, values: Mapping[str, Any], at: tuple[str, ...], everywhere: bool = False
+    ) -> None:
+        """Let the game refuse the fixed values with these, which stand under `at` in the config.
+
+        It is asked about the first scenario, or about each one if `everywhere`.
+        """
         if not callable(check := getattr(self.module, "check", None)) or not self._declares():
             return
-        try:
-            with self.in_folder():
-                check(copy.deepcopy({**self.config.fixed, **values}))
-        except ValueError as error:
-            name, _, problem = str(error).partition(": ")
-            if name in values or name in self.config.fixed:
-                key = (*at, name) if name in values else ("fixed", name)
-                raise self.config.source.error(key, problem) from None
-            raise self.config.source.error(("game",), str(error)) from None
+        config = self.config
+        sections = {"scenarios": config.scenarios, "test_scenarios": config.test_scenarios}
+        scenarios: dict[tuple[str, ...], Any]
+        scenarios = {(key, n): v for key, each in sections.items() for n, v in each.items()}
+        for place, scenario in list(scenarios.items())[: None if everywhere else 1] or [((), {})]:
+            try:
+                with self.in_folder():
+                    check(copy.deepcopy({**config.fixed, **scenario, **values}))
+            except ValueError as error:
+                name, _, problem = str(error).partition(": ")
+                for key, given in ((at, values), (place, scenario), (("fixed",), config.fixed)):
+                    if name in given:
+                        raise config.source.error((*key, name), problem) from None
+                raise config.source.error(("game",), str(error)) from None
 
     def explain(self, values: Mapping[str, Any]) -> str | None:
         """The game's own guess at why every game scores the same, with these values."""
         if not callable(explain := getattr(self.module, "explain", None)) or not self._declares():
             return None
         with self.in_folder():
-            return explain(copy.deepcopy({**self.config.fixed, **values})) or None
+            return explain(copy.deepcopy({**self.config.usual_values, **values})) or None
 
     def check_space(self) -> None:
         """Let the game refuse each parameter's extremes, with the others at their first values."""
         parameters = self.config.parameters.items()
         extremes = {name: list(map(p.spread, p.extremes())) for name, p in parameters}
         first = {name: values[0] for name, values in extremes.items()}
-        self.check(first, ("parameters",))
-        for name, values in extremes.items():
-            for value in values[1:]:
-                self.check({**first, name: value}, ("parameters",))
+        settings = [first, *({**first, n: v} for n, each in extremes.items() for v in each[1:])]
+        if self.config.constraints and self._declares():
+            space = self.config.make_space()
+            legal = rows(space.decode(space.encode(space.columns(settings))))
+            settings = [setting | moved for setting, moved in zip(settings, legal, strict=True)]
+        for setting in settings:
+            self.check(setting, ("parameters",), everywhere=setting is settings[0])
 
     def _declares(self) -> bool:
         """`check` is a common name, so it is ours only in a module that lists its `METRICS`."""
         return isinstance(getattr(self.module, "METRICS", None), tuple | list)
 
     def _check_metrics(self) -> None:
-        for name in Objective(self.config.objective).metrics if self._declares() else []:
+        for name in self.config.make_objective().reported if self._declares() else []:
             if name not in (known := vars(self.module)["METRICS"]):
                 problem = f"the game has no metric '{name}'; {suggest(name, known)}"
-                raise self.config.source.error(("objective",), problem)
+                key = ("require", name) if name in self.config.require else ("objective",)
+                raise self.config.source.error(key, problem)
 
 
 def _within(folder: Path) -> AbstractContextManager[None]:
@@ -200,7 +215,9 @@ def _command(config: Config, program: Program) -> Command:
     ):
         here = f", or write ./{first}" if (config.folder / first).is_file() else ""
         raise refuse(f"'{first}' is not a program that can be run; check its path and mode{here}")
-    varied = {*config.parameters, *config.sweep, *(n for s in config.settings.values() for n in s)}
+    sections = (config.settings, config.scenarios, config.test_scenarios)
+    named = (name for section in sections for values in section.values() for name in values)
+    varied = {*config.parameters, *config.sweep, *named}
     items = config.vector_items
     varied |= items.keys()
     if "seed" in {*varied, *config.fixed} and not program.lasting:
@@ -214,7 +231,8 @@ def _command(config: Config, program: Program) -> Command:
     }
     vectors = {name for name, _ in items.values()}
     for name in sorted(meant - known):
-        if not (name.isidentifier() or name.partition("[")[0] in vectors):
+        is_dotted = "." in name and get_close_matches(name, varied, cutoff=0.75)
+        if not (name.isidentifier() or is_dotted or name.partition("[")[0] in vectors):
             continue
         if program.lasting and name in {*varied, "seed"}:
             raise refuse(f"a lasting program reads {name} from its input; remove {{{name}}}")

@@ -26,6 +26,7 @@ def game_files(config: "Config", module: ModuleType | None, command: list[str]) 
     every value, or argument of a program's `command`, that names a file.
     """
     named = [*_strings(config.fixed), *_strings(config.settings), *_strings(config.sweep)]
+    named += _strings([config.scenarios, config.test_scenarios])
     for parameter in config.parameters.values():
         named += _strings(parameter.extremes())
     if command:

@@ -74,6 +74,7 @@ class GameSpec:
     source: str | Portable | Command
     folder: Path | None
     fixed: Mapping[str, Any]
+    scenarios: Mapping[str, Mapping[str, Any]]
     needed: tuple[str, ...]
     timeout: float | None
     batched: bool
@@ -104,7 +105,8 @@ class GameSpec:
             case reference:
                 function = find_game(reference, self.folder or Path())[1]
         generators = generators_for(self.key)
+        given = {None: self.fixed} | {n: {**self.fixed, **v} for n, v in self.scenarios.items()}
         if takes_batches(function):
             shared = None if self.threadsafe else generators
-            return Batched(function, self.fixed, self.needed, shared)
-        return OneByOne(function, self.fixed, self.needed, current, generators)
+            return Batched(function, given, self.needed, shared)
+        return OneByOne(function, given, self.needed, current, generators)

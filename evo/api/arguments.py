@@ -52,6 +52,10 @@ class Keywords(Where, total=False):
 
     tuner: str | type | Mapping[str, Any] | None
     fixed: Mapping[str, Any] | None
+    constraints: str | Sequence[str] | None
+    require: Mapping[str, Any] | None
+    scenarios: Mapping[str, Any] | Sequence[Any] | str | None
+    test_scenarios: Mapping[str, Any] | Sequence[Any] | str | None
     test_games: int | None
     seed: int | None
     test_seed: int | None
@@ -70,7 +74,7 @@ def config_of(keys: Mapping[str, Any], caller: str, stored: Config | None = None
     _refuse_unknown(keys, Config.model_fields)
     objects: dict[str, Any] = {}
     written = (stored.written() if stored else {}) | plain(keys, objects)
-    for key in keys.keys() & {"fixed", "settings", "sweep"}:
+    for key in keys.keys() & {"fixed", "settings", "sweep", "scenarios", "test_scenarios"}:
         written[key] = plain(keys[key])  # a game's values must be data
     return build_config(written, Source(caller), Path.cwd(), objects)
 

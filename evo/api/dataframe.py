@@ -39,8 +39,8 @@ def _without_copies(blocks: Iterable[Games], changed_at: int) -> Iterator[tuple[
         if request.phase != "search":
             stage = request.phase, request.batch, request.phase == "test" and block.id < changed_at
             keys = [repr((stage, each)) for each in request.settings()]
-            new &= ~np.array(list(map(np.isin, request.seeds, [seen[key] for key in keys])))
-            for key, seeds, played in zip(keys, request.seeds, new, strict=True):
+            new &= ~np.array(list(map(np.isin, request.keys, [seen[key] for key in keys])))
+            for key, seeds, played in zip(keys, request.keys, new, strict=True):
                 seen[key] += seeds[played].tolist()
         if new.any():
             yield block, np.flatnonzero(new)

@@ -15,7 +15,7 @@ from evo.jobs.tuning import run_search
 def tune(
     play: GameLike,
     parameters: Mapping[str, Mapping[str, Any]],
-    objective: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
+    objective: Mapping[str, Any] | Sequence[Mapping[str, Any]] | str | None = None,
     budget: int | None = None,
     **keywords: Unpack[Keywords],
 ) -> Result:

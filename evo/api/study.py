@@ -105,7 +105,7 @@ class Study:
             raise InputError(f"id: expected the whole number that came with the game, got {id!r}")
         with self._opened() as study:
             self._handouts.check(int(id))
-            needed = study.plan.objective.metrics
+            needed = study.plan.objective.reported
             try:
                 named = result if isinstance(result, Mapping) else {needed[0]: result}
                 metrics = {} if failure else checked_metrics(named, needed)
@@ -148,5 +148,7 @@ class Study:
 def _game(study: RecordedStudy, id: int) -> AskedGame:
     block, position = study.table.locate(id)
     one = block.request.take(np.array([position]))
-    params = copy.deepcopy(study.plan.config.fixed) | one.settings()[0]
+    config, label = study.plan.config, None if one.scenarios is None else one.scenarios.item()
+    scenario = (config.scenarios | config.test_scenarios).get(label or "", {})
+    params = copy.deepcopy(config.fixed | scenario) | one.settings()[0]
     return AskedGame(id, params, one.seeds.item())

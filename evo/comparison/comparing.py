@@ -23,7 +23,6 @@ from evo.core.section import given
 from evo.execution.dispatcher import GameFailure
 from evo.jobs.loop import play_out
 from evo.jobs.workspace import Job, Workspace, changed_parts, open_workspace
-from evo.problem.objective import Objective
 from evo.problem.table import Games, Table
 from evo.storage import Run
 from evo.storage.files import locked, read_json
@@ -98,6 +97,11 @@ def _plans(config: Config) -> dict[str, Plan]:
         raise error(("warm_start",), "tuners are compared without earlier games; remove it")
     if len(config.objective) > 1:
         raise error(("objective",), "tuners are compared on one objective; keep one")
+    for key in ("require", "test_scenarios"):
+        if getattr(config, key):
+            raise error(
+                (key,), "tuners are compared on the objective that they search; remove this"
+            )
     planned = config.model_copy(update={"horizon": config.budget})
     plans = {label: Plan.of(planned, label) for label in config.tuners}
     tests = sum(len(budgets(config.budget)) * plan.test_games for plan in plans.values())
@@ -204,7 +208,7 @@ def _finish(
     workspace: Workspace, runs: Mapping[str, Sequence[Finished]], finished: Mapping[int, Finished]
 ) -> None:
     journal = workspace.journal
-    config, objective = journal.config, Objective(journal.config.objective)
+    config, objective = journal.config, journal.config.make_objective()
     goal = objective.goals[0]
     failed = [run.summary["failures"] for each in runs.values() for run in each]
     reasons = sum((Counter(each["reasons"]) for each in failed), Counter[str]())

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from evo.problem.objective import Objective
+from evo.config import Config
 from evo.problem.table import DONE, Games, Request, Table
 from evo.storage import Run, format_1
 from evo.storage.history import history
@@ -33,12 +33,14 @@ class Finished:
     test: Games
 
     @classmethod
-    def of(cls, summary: dict[str, Any], table: Table, objective: Objective) -> "Finished":
+    def of(cls, summary: dict[str, Any], table: Table, config: Config) -> "Finished":
+        objective = config.make_objective()
         tests = [table.locate(id)[0] for id in summary["tests"]]
         answers = {
             name: np.concatenate([test.request.values[name][:1].astype(object) for test in tests])
             for name in tests[0].request.values
         }
+        tests = [objective.scored(test, len(config.scenarios) or 1) for test in tests]
         seeds = np.vstack([test.request.seeds for test in tests])
         games = Games(Request("test", summary["seed"], answers, seeds))
         games.metrics = {n: np.vstack([t.measured(n) for t in tests]) for n in objective.metrics}
@@ -91,7 +93,7 @@ class ComparedStudy(RecordedStudy):
         else:
             summary["has_no_answer"] = True
             self.journal.write_info()
-        return Finished.of(summary, self.table, plan.objective)
+        return Finished.of(summary, self.table, plan.config)
 
 
 def budgets(budget: int) -> list[int]:
@@ -104,5 +106,5 @@ def finished_runs(folder: Path) -> dict[int, Finished]:
     found = [Finished(*each) for each in format_1.compared_runs(folder)]
     for run in (Run(info.parent) for info in folder.glob(f"{RUNS}/*/{INFO}")):
         if run.result or run.info.get("comparison", {}).get("has_no_answer"):
-            found.append(Finished.of(run.info["comparison"], Log(run.folder).table, run.objective))
+            found.append(Finished.of(run.info["comparison"], Log(run.folder).table, run.config))
     return {each.summary["seed"]: each for each in found}

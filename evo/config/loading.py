@@ -47,9 +47,8 @@ def build_config(
 ) -> Config:
     """Validate plain data as a config whose paths are relative to `folder`."""
     config = source.validate(Config, given(written), stored=stored)
-    config = config.model_copy(update={"folder": (folder / config.folder).resolve()})
     config._source, config._objects = source, objects or {}
-    return config
+    return config.located(folder)
 
 
 def shipped_configs() -> dict[str, Path]:

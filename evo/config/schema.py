@@ -21,15 +21,21 @@ from pydantic import (
     model_validator,
 )
 
+from evo.config.scenarios import expanded, labelled
 from evo.config.source import Source
 from evo.core.arrays import column_of
 from evo.core.errors import InputError, suggest
 from evo.core.modules import find_object
 from evo.core.section import MAX_GAMES, Count, Integer, Real, Section, lookup, refuse
 from evo.core.vectors import labels
-from evo.problem.objective import Goal, Objective
+from evo.problem.change import Change
+from evo.problem.constraints import ConstrainedSpace, ConstraintError
+from evo.problem.objective import CHANGE, LEAST_CHANGE, Goal, Objective
 from evo.problem.parameters import MAX_NUMBERS, Parameter, parse_parameter
+from evo.problem.requirements import Requirement, as_requirement
+from evo.problem.space import Space
 
+MAX_CONSTRAINT_LENGTH, MAX_REQUIREMENTS = 10_000, 200
 MAX_SWEEP_POINTS = 200
 USUAL_PARALLEL, MAX_PARALLEL = 16, 10_000
 FUNCTION_PREFIX = "<function "
@@ -116,7 +122,7 @@ def _goals(written: Any) -> Any:
     return written if isinstance(written, list | tuple) else [written]
 
 
-def _folders(written: Any) -> Any:
+def _texts(written: Any) -> Any:
     return [written] if isinstance(written, str) else written
 
 
@@ -172,6 +178,8 @@ def _few_enough(written: Any) -> Any:
 
 TunerSection = Annotated[dict[str, Any], BeforeValidator(_tuner)]
 Swept = Annotated[list[JsonValue], Field(min_length=1, max_length=MAX_SWEEP_POINTS)]
+Constraint = Annotated[str, Field(max_length=MAX_CONSTRAINT_LENGTH)]
+Scenarios = Annotated[dict[str, Values], BeforeValidator(labelled)]
 
 
 class Config(Section):
@@ -188,7 +196,11 @@ class Config(Section):
         BeforeValidator(_few_enough),
         AfterValidator(_few_enough),
     ] = {}
+    constraints: Annotated[list[Constraint], BeforeValidator(_texts)] = []
     objective: Annotated[list[Goal], BeforeValidator(_goals)] = []
+    require: dict[str, Annotated[Requirement, BeforeValidator(as_requirement)]] = {}
+    scenarios: Scenarios = {}
+    test_scenarios: Scenarios = {}
     tuner: TunerSection = {"name": "auto"}
     budget: GameCount | None = None
     horizon: GameCount | None = None
@@ -197,7 +209,7 @@ class Config(Section):
     test_games: Count | None = None
     seed: Seed = 1
     test_seed: Seed | None = None
-    warm_start: Annotated[list[str], Field(max_length=1000), BeforeValidator(_folders)] = []
+    warm_start: Annotated[list[str], Field(max_length=1000), BeforeValidator(_texts)] = []
     parallel: Annotated[Integer, Field(ge=1, le=MAX_PARALLEL)] | None = None
     asynchronous: bool = False
     timeout: Seconds | None = None
@@ -244,6 +256,47 @@ class Config(Section):
             if parameter.size
             for index, label in enumerate(labels(name, parameter.size))
         }
+
+    @property
+    def tested_scenarios(self) -> dict[str, Values]:
+        return self.test_scenarios or self.scenarios
+
+    @property
+    def usual_values(self) -> Values:
+        """What a single game gets besides its parameters: it is played in the first scenario."""
+        return self.fixed | next(iter(self.tested_scenarios.values()), {})
+
+    def make_space(self) -> Space:
+        """The parameters' space, within the constraints."""
+        if not self.constraints:
+            return Space(self.parameters)
+        try:
+            space = ConstrainedSpace(self.parameters, self.constraints, self.fixed)
+        except ConstraintError as error:
+            raise self.source.error(("constraints", error.index), str(error)) from None
+        return space
+
+    def make_objective(self, for_the_test: bool = False) -> Objective:
+        """The goals with the requirements, over the search's scenarios or the test's."""
+        is_least_change = any(goal.minimize == CHANGE for goal in self.objective)
+        change = Change(Space(self.parameters), self.defaults) if is_least_change else None
+        labels = list(self.tested_scenarios if for_the_test else self.scenarios)
+        return Objective(self.objective, self.require, labels, change)
+
+    def located(self, folder: Path) -> "Config":
+        """This config, with its paths relative to `folder` and its patterns expanded."""
+        changes: dict[str, Any] = {"folder": (folder / self.folder).resolve()}
+        for key in ("scenarios", "test_scenarios"):
+            try:
+                changes[key] = expanded(getattr(self, key), changes["folder"])
+            except ValueError as error:
+                raise self.source.error((key,), str(error)) from None
+        if changes["test_scenarios"] and not changes["scenarios"]:
+            changes["scenarios"] = {"default": {}}
+        config = self.model_copy(update=changes)
+        config._check_scenarios()
+        config._check_needed_metrics()
+        return config
 
     def find(self, reference: str) -> Any:
         """The class or function that a tuner's section names: in a file, or passed in Python."""
@@ -297,21 +350,58 @@ class Config(Section):
         return self
 
     @model_validator(mode="after")
-    def _check_failure_scores(self) -> Self:
-        """One number cannot be a bad score for metrics that pull in different directions."""
-        needed, score = Objective(self.objective).metrics, self.failures.score
+    def _check_least_change(self) -> Self:
+        if any(goal.minimize == CHANGE for goal in self.objective):
+            if not self.require:
+                example = "require: {win: {min: 0.45, max: 0.55}}"
+                refuse("objective", f"{LEAST_CHANGE} needs something to meet; add, say, {example}")
+            for name, parameter in self.parameters.items():
+                if parameter.default is None and not parameter.when:
+                    problem = f"{LEAST_CHANGE} needs the value to stay near; add its default"
+                    refuse(("parameters", name), problem)
+        return self
+
+    def _check_scenarios(self) -> None:
+        error, searched = self.source.error, list(map(repr, self.scenarios.values()))
+        for key in ("scenarios", "test_scenarios"):
+            for label, values in getattr(self, key).items():
+                for name in values.keys() & self.parameters.keys():
+                    problem = "this value is also in parameters; keep one of the two"
+                    raise error((key, label, name), problem)
+        for label, values in self.test_scenarios.items():
+            if label in self.scenarios or repr(values) in searched:
+                problem = "this is also under scenarios, so it would not be unseen; keep one"
+                raise error(("test_scenarios", label), problem)
+        for name, requirement in self.require.items():
+            if requirement.every_scenario and not self.scenarios:
+                problem = "there are no scenarios; add some, or remove this"
+                raise error(("require", name, "every_scenario"), problem)
+
+    def _check_needed_metrics(self) -> None:
+        error, objective = self.source.error, self.make_objective()
+        tested = self.make_objective(for_the_test=True)
+        if max(len(objective.bands), len(tested.bands)) > MAX_REQUIREMENTS:
+            limit = f"{MAX_REQUIREMENTS} requirements, with each scenario's counted"
+            raise error(("require",), f"this is past the limit of {limit}")
+        for name in objective.sources.keys() & tested.sources.keys():
+            if objective.sources[name] != tested.sources[name]:
+                problem = f"{name} names a scenario that is not both searched and tested"
+                raise error(("test_scenarios",), f"{problem}; use every_scenario")
+        # One number cannot be a bad score for metrics that pull in different directions.
+        needed, score = objective.reported, self.failures.score
         given = score if isinstance(score, dict) else needed[:1]
         if score is not None and not set(needed) <= set(given):
             example = ", ".join(f"{name}: ..." for name in needed)
-            refuse(("failures", "score"), f"give a score for each metric, as in {{{example}}}")
-        return self
+            problem = f"give a score for each metric, as in {{{example}}}"
+            raise error(("failures", "score"), problem)
 
     def written(self) -> dict[str, Any]:
         """The config as plain data in the form that users write, without what is empty."""
         data = self.model_dump(exclude_none=True)
         data["folder"] = str(self.folder)
         if len(self.objective) == 1:
-            data["objective"] = data["objective"][0]
+            (goal,) = data["objective"]
+            data["objective"] = LEAST_CHANGE if goal == {"minimize": CHANGE} else goal
         for parameter in data["parameters"].values():
             if not parameter["when"]:
                 del parameter["when"]

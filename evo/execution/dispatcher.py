@@ -115,7 +115,7 @@ class Dispatcher:
                 played.retries[game] = tries + 1
             elif not self._failures.are_allowed:
                 one = chunk.block.request.take(chunk.positions[[game]])
-                fatal = fatal or GameFailure(one.settings()[0], one.seeds.item(), reason, schedule)
+                fatal = fatal or GameFailure(one.describe(), one.seeds.item(), reason, schedule)
             else:
                 scores = self._failures.scores(self.pool.spec.needed)
                 played.enter(np.array([game]), scores)

@@ -18,12 +18,14 @@ from evo.execution.pool import Resources, open_pool
 from evo.jobs.workspace import Job, Workspace, open_workspace
 from evo.problem.objective import Objective
 from evo.problem.parameters import Choice
+from evo.problem.scenarios import in_rounds
 from evo.problem.seeds import Seeds
 from evo.problem.table import Request
 from evo.stats.intervals import holm
 from evo.storage import Run
 from evo.storage.files import csv_text
-from evo.study.plan import complete
+from evo.study.plan import check_constraints, complete, whole_rounds
+from evo.study.scenarios import by_scenario
 from evo.study.schedule import Schedule, Steps, wait_for
 from evo.study.tested import Tested
 from evo.study.verdict import failure_counts
@@ -61,7 +63,7 @@ def from_answer(config: Config, best: Mapping[str, Any]) -> Config:
 
 def run_evaluation(config: Config, job: Job, function: Callable[..., Any] | None = None) -> Run:
     """Play `test_games` games of each setting, at each point of the sweep if there is one."""
-    games = config.test_games or DEFAULT_GAMES
+    games = whole_rounds(config, config.test_games or DEFAULT_GAMES)
     config = config.model_copy(update={"test_games": games})
     game = Game.find(config, function)
     settings = _settings(config, game)
@@ -84,28 +86,32 @@ class _Evaluation(Schedule):
         config, settings, table = self._journal.config, self._settings, self.table
         assert config.test_games
         skip = PAST_WARM_STARTS if config.warm_start else 0
-        seeds = Seeds(config.seed, skip, config.test_seed).shared("test", 1, config.test_games)
+        labels = list(config.tested_scenarios)
+        rounds = config.test_games // (len(labels) or 1)
+        seeds = Seeds(config.seed, skip, config.test_seed).shared("test", 1, rounds)
         blocks = {}
         for number, (label, values) in enumerate(settings.items()):
-            blocks[label] = table.provide(_request(config, number, values, seeds))
-            self.expected = len(table) + (len(settings) - number - 1) * seeds.size
+            blocks[label] = table.provide(_request(config, number, values, seeds, labels))
+            self.expected = len(table) + (len(settings) - number - 1) * config.test_games
             while table.waiting > self._workspace.dispatcher.pool.workers:
                 yield
         yield from wait_for(table.open)
-        tested = Tested(list(blocks.values()), [], Objective(config.objective))
+        tested = Tested(list(blocks.values()), [], _plain_objective(config))
         result: dict[str, Any] = {
             "settings": {
-                label: {"values": settings[label], "games": seeds.size}
+                label: {"values": settings[label], "games": config.test_games}
                 | {"metrics": tested.estimates(row)}
                 | ({"failed": len(block.failed)} if block.failed else {})
                 | ({"failure_rate": tested.failure_rate(row)} if block.failed else {})
+                | ({"scenarios": by_scenario(block, 0)} if labels else {})
                 for row, (label, block) in enumerate(blocks.items())
             },
             "differences": [] if config.sweep else _differences(tested, list(blocks)),
             "failures": failure_counts(list(blocks.values())),
         }
         result |= tested.rarest_covered() | self._workspace.closing_check(table.current)
-        self._journal.finish(result, {TRIALS: _trials(config, settings, seeds[0], tested.scores)})
+        first = next(iter(blocks.values())).request
+        self._journal.finish(result, {TRIALS: _trials(config, settings, first, tested.scores)})
 
 
 def play_one_game(config: Config, values: Mapping[str, Any], seed: int) -> dict[str, Any]:
@@ -113,9 +119,18 @@ def play_one_game(config: Config, values: Mapping[str, Any], seed: int) -> dict[
     check_game_seed(seed)
     game, setting = one_setting(config, values)
     with open_pool(game, Resources(workers=1), echo=True) as pool:
-        played = Dispatcher(game, pool).play(_request(config, 0, setting, np.array([[seed]])))
-    metrics = Tested([played], [], Objective(config.objective)).estimates(0)
+        first = list(config.tested_scenarios)[:1]
+        played = Dispatcher(game, pool).play(
+            _request(config, 0, setting, np.array([[seed]]), first)
+        )
+    metrics = Tested([played], [], _plain_objective(config)).estimates(0)
     return {"settings": {"default": {"values": setting, "games": 1, "metrics": metrics}}}
+
+
+def _plain_objective(config: Config) -> Objective:
+    """The config's goals, as far as they are about the game's own metrics."""
+    reported = config.make_objective().reported
+    return Objective([goal for goal in config.objective if {*goal.metrics} <= {*reported}])
 
 
 def check_game_seed(seed: int) -> None:
@@ -151,6 +166,7 @@ def _settings(config: Config, game: Game) -> dict[str, Values]:
                 vector, index = items[key]
                 if vector in settings[name]:
                     settings[name][vector][index] = _typed_item(config, vector, asked[key], key)
+            check_constraints(config, settings[name], f"the values of {name}")
             game.check(settings[name], ("sweep",) if swept else ("settings", label))
     return settings
 
@@ -185,7 +201,7 @@ def _typed_item(config: Config, name: str, value: Any, label: str) -> Any:
 
 def _check_spelling(config: Config, game: Game, values: Values, label: str) -> None:
     """A game may take any name, but one that is nearly a name in the config is a slip."""
-    known = [*config.parameters, *config.fixed]
+    known = [*config.parameters, *config.usual_values]
     for name in values.keys() - {*known, *game.defaults}:
         vector, bracket, _ = name.partition("[")
         if bracket and vector in config.parameters and (size := config.parameters[vector].size):
@@ -196,12 +212,14 @@ def _check_spelling(config: Config, game: Game, values: Values, label: str) -> N
             raise config.source.error(("settings", label, name), problem)
 
 
-def _request(config: Config, number: int, values: Values, seeds: Any) -> Request:
+def _request(
+    config: Config, number: int, values: Values, seeds: Ints, labels: list[str]
+) -> Request:
     """Parameters reach the game as they would in a search, and other values as fixed ones."""
     tuned = {n: column_of([v]) for n, v in values.items() if n in config.parameters}
-    return Request(
-        "test", number, tuned, seeds, {n: v for n, v in values.items() if n not in tuned}
-    )
+    fixed = {name: value for name, value in values.items() if name not in tuned}
+    seeds, scenarios = in_rounds(labels, seeds)
+    return Request("test", number, tuned, seeds, fixed, scenarios=scenarios)
 
 
 def _differences(tested: Tested, labels: list[str]) -> list[dict[str, Any]]:
@@ -218,14 +236,19 @@ def _differences(tested: Tested, labels: list[str]) -> list[dict[str, Any]]:
     return differences
 
 
-def _trials(config: Config, settings: Mapping[str, Values], seeds: Ints, scores: Metrics) -> bytes:
+def _trials(
+    config: Config, settings: Mapping[str, Values], first: Request, scores: Metrics
+) -> bytes:
     settings = {label: flattened(values, config.parameters) for label, values in settings.items()}
     names = list(dict.fromkeys(name for values in settings.values() for name in values))
 
+    shared = {"seed": first.seeds[0].tolist()}
+    shared |= {} if first.scenarios is None else {"scenario": first.scenarios[0].tolist()}
+
     def trials(row: int, label: str) -> Iterator[list[Any]]:
         values = [settings[label].get(name) for name in names]
-        for game in zip(seeds.tolist(), *(s[row].tolist() for s in scores.values()), strict=True):
+        for game in zip(*shared.values(), *(s[row].tolist() for s in scores.values()), strict=True):
             yield [label, *values, *game]
 
-    header = ["setting", *names, "seed", *scores]
+    header = ["setting", *names, *shared, *scores]
     return csv_text(itertools.chain([header], *itertools.starmap(trials, enumerate(settings))))

@@ -108,7 +108,7 @@ class Replayer:
             differ = np.flatnonzero(~np.isclose(ours, theirs, ROUNDING, 0, equal_nan=True))
             for game in differ.tolist():
                 one = suspect.request.take(np.array([game]))
-                values = values_text(one.settings()[0]) or "the fixed values"
+                values = values_text(one.describe()) or "the fixed values"
                 outcomes = (_outcome(each, name, game) for each in (suspect, again))
                 found[game] = Mismatch(one, f"with {values} and seed {one.seeds.item()}", *outcomes)
         return list(found.values())

@@ -1,16 +1,23 @@
 """What a run wants of the metrics, turned into a fitness: a number to make as high as possible."""
 
+import copy
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from evo.core.arrays import Floats, Metrics
 from evo.core.section import Real, Section
+from evo.problem.change import Change
+from evo.problem.requirements import Requirement
+from evo.problem.table import DONE, WAITING, Games
 
 TOLERANCE = 0.05  # a bare target's band reaches this share of it to each side
+LEAST_CHANGE, CHANGE = "least_change", "total change"  # the objective, and what it minimizes
+PENALTY = 10.0  # a heuristic: a miss of one SD of its metric costs so many SDs of the goal
 
 
 def _target(written: Any) -> Any:
@@ -32,6 +39,15 @@ class Goal(Section):
     maximize: str | None = None
     minimize: str | None = None
     target: Annotated[dict[str, Target], Field(min_length=1)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_word(cls, written: Any) -> Any:
+        if not isinstance(written, str):
+            return written
+        if written.lower().replace("-", "_").replace(" ", "_") != LEAST_CHANGE:
+            raise ValueError(f"expected {LEAST_CHANGE}, or a goal such as {{maximize: score}}")
+        return {"minimize": CHANGE}
 
     @model_validator(mode="after")
     def _one_aim(self) -> Self:
@@ -112,31 +128,118 @@ class Goal(Section):
         return float(fitness[0]), float(np.fmin.reduce(fitness)), float(np.fmax.reduce(fitness))
 
 
+class Source(NamedTuple):
+    """Where a metric of the objective comes from: one of the game's, in all scenarios or one."""
+
+    metric: str
+    scenario: str | None = None
+
+
 class Objective:
-    """One goal, or several for a front. Fitness is always higher-is-better.
+    """One goal, or several for a front, within any requirements. Fitness is higher-is-better.
+
+    Besides the game's own metrics, it can name one in a single scenario, as `cave.win`. For
+    `least_change` it has the metric `CHANGE`, which `change` works out from a setting's values.
 
     Attributes:
-        metrics: the metrics that the goals need; the last axis of every array of scores.
+        metrics: those that it needs, the goals' first; the last axis of every array of scores.
+        reported: the game's metrics that those come from.
+        round: how many games give one score. It is one in each scenario, if any is named.
+        requirements: for each name under `require`, its metrics in `bands`.
+        bands: the lowest and the highest mean that is allowed, for each required metric.
+        limits: (2, metrics) the same ends, or else infinities.
+        spreads: (metrics + goals,) the SD of each over the first games that varied, or else 0.
         ideals: (metrics,) the best mean of each: its target, or else plus or minus infinity.
     """
 
-    def __init__(self, goals: Sequence[Goal]) -> None:
-        self.goals = list(goals)
-        self.metrics = list(dict.fromkeys(name for goal in goals for name in goal.metrics))
+    def __init__(
+        self,
+        goals: Sequence[Goal],
+        require: Mapping[str, Requirement] | None = None,
+        scenarios: Sequence[str] = (),
+        change: Change | None = None,
+    ) -> None:
+        self.goals, self.change, require = list(goals), change, require or {}
+        self.requirements = {
+            name: [f"{label}.{name}" for label in scenarios] if each.every_scenario else [name]
+            for name, each in require.items()
+        }
+        self.bands = {part: require[n].band for n in require for part in self.requirements[n]}
+        wanted = [name for goal in goals for name in goal.metrics]
+        self.metrics = list(dict.fromkeys([*wanted, *self.bands]))
+        self.sources = {
+            name: _source(name, {*scenarios}) for name in self.metrics if name != CHANGE
+        }
+        self.reported = list(dict.fromkeys(each.metric for each in self.sources.values()))
+        self.round = len(scenarios) if any(s.scenario for s in self.sources.values()) else 1
         self._axes = [[self.metrics.index(name) for name in goal.metrics] for goal in goals]
-        ideals = {n: g.aims.get(n, g.sign * np.inf) for g in reversed(goals) for n in g.metrics}
+        unlimited = (-np.inf, np.inf)
+        self.limits = (
+            np.array([self.bands.get(n, unlimited) for n in self.metrics]).reshape(-1, 2).T
+        )
+        ideals = {name: sum(band) / 2 for name, band in self.bands.items()}
+        ideals |= {n: g.aims.get(n, g.sign * np.inf) for g in reversed(goals) for n in g.metrics}
         self.ideals = np.array([ideals[name] for name in self.metrics])
+        self.spreads = np.zeros(len(self.metrics) + len(goals))
 
     @classmethod
     def of(cls, *written: Mapping[str, Any]) -> "Objective":
         """The objective with these goals, each written as in a config."""
         return cls([Goal.model_validate(goal) for goal in written])
 
+    @property
+    def is_least_change(self) -> bool:
+        return CHANGE in self.metrics
+
     def stack(self, metrics: Metrics) -> Floats:
-        """The metrics that the goals need, along a new last axis."""
+        """The metrics that it needs, along a new last axis."""
         return np.stack([metrics[name] for name in self.metrics], axis=-1)
 
-    def fitnesses(self, means: Floats, margin: Floats | float = 0.0) -> Floats:
+    def measured(self, block: Games, name: str) -> Floats:
+        """(n, games): any metric of the game or of the objective, as `Games.measured` gives it."""
+        if name == CHANGE and self.change:
+            return np.where(block.finished, self.change.of(block.request.values)[:, None], np.nan)
+        metric, scenario = self.sources.get(name, Source(name))
+        if scenario is None:
+            return block.measured(metric)
+        return np.where(block.request.scenarios == scenario, block.measured(metric), np.nan)
+
+    def scored(self, block: Games, size: int | None = None) -> Games:
+        """The block with our metrics, and a column for each round, which fails if a game does."""
+        size, request = size or self.round, block.request
+        if size == 1 and not self.change:
+            return block
+        count, games = request.seeds.shape
+        whole, shape = np.s_[:, : games - games % size], (count, games // size, size)
+        firsts = request.select(slice(None), slice(0, games - games % size, size))
+        scored = Games(replace(firsts, scenarios=None) if size > 1 else firsts, block.id)
+        for name in self.metrics:
+            scores = self.measured(block, name)[whole].reshape(shape)
+            is_single = self.sources.get(name, Source(name)).scenario or name == CHANGE
+            scored.metrics[name] = np.fmax.reduce(scores, 2) if is_single else scores.mean(axis=2)
+        done, finished = (
+            each[whole].reshape(shape).all(2) for each in (block.done, block.finished)
+        )
+        scored.status[:] = np.where(done, DONE, WAITING).ravel()
+        scored.failed = dict.fromkeys(np.flatnonzero(done & ~finished).tolist(), "a game failed")
+        for scores in scored.metrics.values():
+            scores[~finished] = np.nan
+        return scored
+
+    def learn_spreads(self, games: Floats) -> None:
+        """Fill in the `spreads` that are still 0, from these scores (..., metrics)."""
+        if self.bands and not self.spreads.all():
+            games = games[np.isfinite(games).all(axis=-1)]
+            both = np.column_stack([games, self.goal_fitnesses(games)])
+            spreads = both.std(axis=0) * (np.ptp(both, axis=0) > 0) if len(both) else 0.0
+            self.spreads = np.where(self.spreads > 0, self.spreads, spreads)
+
+    def with_spreads_of(self, games: Floats) -> "Objective":
+        learnt = copy.copy(self)
+        learnt.learn_spreads(games)
+        return learnt
+
+    def goal_fitnesses(self, means: Floats, margin: Floats | float = 0.0) -> Floats:
         """(..., goals) from the means (..., metrics), each moved the wrong way by `margin`."""
         margins = np.full(means.shape, margin, dtype=float)
         return np.stack(
@@ -147,6 +250,24 @@ class Objective:
             axis=-1,
         )
 
+    def fitnesses(self, means: Floats, margin: Floats | float = 0.0) -> Floats:
+        """The same, less a penalty for means that lie outside their bands."""
+        fitnesses = self.goal_fitnesses(means, margin)
+        if not self.bands:
+            return fitnesses
+        units, weights = np.split(np.where(self.spreads > 0, self.spreads, 1), [len(self.metrics)])
+        misses = np.maximum(np.maximum(self.limits[0] - means, means - self.limits[1]) + margin, 0)
+        return fitnesses - PENALTY * weights * np.linalg.norm(
+            misses / units, axis=-1, keepdims=True
+        )
+
     def fitness(self, means: Floats, margin: Floats | float = 0.0) -> Floats:
         """(...,): the first goal's fitness, which is all there is unless a front is wanted."""
         return self.fitnesses(means, margin)[..., 0]
+
+
+def _source(name: str, scenarios: set[str]) -> Source:
+    for end in reversed([index for index, letter in enumerate(name) if letter == "."]):
+        if name[:end] in scenarios:
+            return Source(name[end + 1 :], name[:end])
+    return Source(name)

@@ -161,7 +161,8 @@ class Float(Parameter):
             refuse("step", "the step is too small for the range; remove it")
 
     @property
-    def _stride(self) -> float | None:
+    def stride(self) -> float | None:
+        """From one value to the next; None for a continuum."""
         return self.step
 
     @property
@@ -171,23 +172,34 @@ class Float(Parameter):
 
     @cached_property
     def levels(self) -> int:
-        if self._stride is None:
+        if self.stride is None:
             return int(self.low == self.high)
-        return int((_decimal(self.high) - _decimal(self.low)) / _decimal(self._stride)) + 1
+        return int((_decimal(self.high) - _decimal(self.low)) / _decimal(self.stride)) + 1
 
     def decode(self, unit: Floats) -> NDArray[Any]:
-        if self._stride is None or self.log:
+        if self.stride is None or self.log:
             start, end = self._ends
             values = start + unit * (end - start)
-            values = np.exp(values) if self.log else values
+            if self.log:  # the ends must come back to the last digit
+                values = np.select([unit <= 0, unit >= 1], [self.low, self.high], np.exp(values))
             if self.default is not None and not self.levels:  # it must come back to the last digit
                 values = np.where(unit == self.encode(np.array(self.default)), self.default, values)
             return self._inside(values)
-        stepped = self.low + self._stride * self._level(unit)
-        if isinstance(self._stride, int):
+        stepped = self.low + self.stride * self._level(unit)
+        if isinstance(self.stride, int):
             return stepped
-        digits = max(-int(_decimal(x).as_tuple().exponent) for x in (self.low, self._stride))
+        digits = max(-int(_decimal(x).as_tuple().exponent) for x in (self.low, self.stride))
         return self._inside(np.round(stepped, digits))  # 0.3, not 0.300...04
+
+    def relaxed(self, unit: Floats) -> tuple[Floats, Floats]:
+        """The numbers at these positions if there were no steps, and how fast they change."""
+        if self.stride is not None and not self.log:
+            width = self.stride * self.levels
+            return self.low + width * unit - self.stride / 2, np.full(unit.shape, float(width))
+        start, end = self._ends
+        values = start + unit * (end - start)
+        rates = np.exp(values) if self.log else np.ones(unit.shape)
+        return rates if self.log else values, rates * (end - start)
 
     def _inside(self, values: NDArray[Any]) -> Floats:
         return np.minimum(np.maximum(values, self.low), self.high)
@@ -196,10 +208,10 @@ class Float(Parameter):
         numbers = values.astype(float)
         if self.levels == 1:
             return np.full(numbers.shape, 0.5)
-        if self._stride is None or self.log:
+        if self.stride is None or self.log:
             start, end = self._ends
             return ((np.log(numbers) if self.log else numbers) - start) / (end - start)
-        return ((numbers - self.low) / self._stride + 0.5) / self.levels
+        return ((numbers - self.low) / self.stride + 0.5) / self.levels
 
     def allows(self, value: Any) -> bool:
         return isinstance(value, int | float) and self.low <= value <= self.high
@@ -222,7 +234,7 @@ class Int(Float):
     default: Annotated[Any, _one_or_list(Whole)] = None
 
     @property
-    def _stride(self) -> int:
+    def stride(self) -> int:
         return self.step or 1
 
     @property

@@ -1,16 +1,29 @@
 """The search space. Tuners see the unit cube; games see the values that its points stand for."""
 
-from collections.abc import Mapping, Sequence
+import copy
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from graphlib import TopologicalSorter
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from evo.core.arrays import Bools, Columns, Floats, column_of, given, rows
 from evo.core.vectors import labels
 from evo.problem.parameters import Choice, Parameter, parse_parameter
+
+
+class Limits(NamedTuple):
+    """Constraints as smooth functions of a point, for an optimiser.
+
+    Attributes:
+        at: gives their excesses (limits,), which must not pass 0, and slopes (limits, dimensions).
+        is_equality: (limits,) which must be 0.
+    """
+
+    at: Callable[[Floats], tuple[Floats, Floats]]
+    is_equality: Bools
 
 
 class Space:
@@ -38,6 +51,7 @@ class Space:
         }
         self.levels = np.repeat([p.levels for p in parameters.values()], sizes).astype(np.int64)
         self.categorical = np.repeat([isinstance(p, Choice) for p in parameters.values()], sizes)
+        self._held = np.full(self.dimensions, np.nan)
         graph = {name: p.when for name, p in parameters.items()}
         self._conditional = [n for n in TopologicalSorter(graph).static_order() if graph[n]]
 
@@ -64,6 +78,21 @@ class Space:
     def decode(self, points: Floats) -> Columns:
         """The values at `points` (n, dimensions), a column to each parameter."""
         return self.switch_off(self._all_values(points))
+
+    def legal(self, points: Floats) -> Floats:
+        """A copy of the points, each moved inside the cube and within any constraints."""
+        return np.where(np.isnan(self._held), np.clip(points, 0.0, 1.0), self._held)
+
+    def broken(self, columns: Columns) -> list[str | None]:
+        """For each of these settings, a constraint that it breaks, or None."""
+        return [None] * len(columns[self.names[0]])
+
+    def check(self) -> None:
+        """Refuse constraints that no setting seems to obey."""
+
+    def limits(self, start: Floats) -> Limits:
+        """The constraints near a legal point, if its choices stay as they are."""
+        return Limits(lambda point: (np.empty(0), np.empty((0, len(point)))), np.empty(0, bool))
 
     def switch_off(self, columns: Columns) -> Columns:
         """A copy of `columns` with None wherever a parameter's `when` does not hold."""
@@ -122,13 +151,20 @@ class Space:
         return active
 
     def snap(self, points: Floats) -> Floats:
-        """Canonical points: any two that give the game the same values become equal."""
-        snapped = np.clip(points, 0.0, 1.0)
+        """Canonical `legal` points: any two that give the game the same values become equal."""
+        snapped = self.legal(points)
         for parameter, axis in zip(self.parameters.values(), self.axes.values(), strict=True):
             if parameter.levels:
                 snapped[:, axis] = parameter.encode(parameter.decode(snapped[:, axis]))
-        snapped[~self.active(points)] = 0.5
+        snapped[~self.active(snapped)] = 0.5
         return snapped
+
+    def holding(self, axes: Any, positions: Any) -> Self:
+        """This space with some dimensions held where they are, unless a constraint moves them."""
+        narrowed = copy.copy(self)
+        narrowed.levels, narrowed._held = self.levels.copy(), self._held.copy()
+        narrowed.levels[axes], narrowed._held[axes] = 1, positions
+        return narrowed
 
     def _all_values(self, points: Floats) -> Columns:
         inside = np.minimum(np.maximum(points, 0.0), 1.0)

@@ -5,8 +5,10 @@ Rows are stored in blocks of shape (settings, games), so that a setting's values
 """
 
 import bisect
+import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -56,6 +58,19 @@ class Request:
             scenarios=None if self.scenarios is None else self.scenarios[cells],
         )
 
+    def columns(self, chosen: Bools) -> "Request":
+        """Of every row, the games that are `chosen` (games,)."""
+        scenarios = None if self.scenarios is None else self.scenarios[:, chosen]
+        return replace(self, seeds=self.seeds[:, chosen], scenarios=scenarios)
+
+    @cached_property
+    def keys(self) -> Ints:
+        """(n, games): numbers that are equal for games with the same seed and scenario."""
+        if self.scenarios is None:
+            return self.seeds
+        codes = {label: zlib.crc32(label.encode()) for label in set(self.scenarios.flat)}
+        return np.asarray(self.seeds + np.vectorize(codes.get, [np.int64])(self.scenarios) * 2**31)
+
     def take(self, positions: Ints) -> "Request":
         """The games at these positions, which count row by row. Each gets a row of its own."""
         return self.select(*np.divmod(positions, self.seeds.shape[1]))
@@ -72,6 +87,11 @@ class Request:
         """Each row's active values with the request's fixed ones, as plain Python objects."""
         tuned = rows(self.values) if self.values else [{}] * len(self.seeds)
         return [{**self.fixed, **values} for values in tuned] if self.fixed else tuned
+
+    def describe(self) -> dict[str, Any]:
+        """The values of its first game, with that game's scenario if it has one."""
+        values = self.settings()[0]
+        return values if self.scenarios is None else values | {"scenario": self.scenarios[0, 0]}
 
     def matches(self, other: "Request", tolerance: float = 0.0) -> bool:
         """Whether both are the same games. Real values may differ by a relative `tolerance`."""
@@ -300,7 +320,7 @@ def _copy_shared(old: Games, new: Games) -> None:
         for row in (row for row, each in enumerate(wanted) if each == setting):
             played = np.flatnonzero(done[old_row])
             _, theirs, ours = np.intersect1d(
-                old.request.seeds[old_row, played], new.request.seeds[row], return_indices=True
+                old.request.keys[old_row, played], new.request.keys[row], return_indices=True
             )
             copied = old.take(old_row * done.shape[1] + played[theirs])
             new.fill(row * new.request.seeds.shape[1] + ours, copied)

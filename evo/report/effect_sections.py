@@ -16,7 +16,7 @@ from evo.report.parameter_charts import effect_charts, map_charts
 from evo.report.search_log import Sample
 from evo.stats.intervals import Z
 from evo.storage import Run
-from evo.study.text import interval, number, value_text, values_text
+from evo.study.text import interval, listed, number, value_text, values_text
 
 FEWEST_SETTINGS = 12
 MOST_PARAMETERS = 100
@@ -34,17 +34,18 @@ def effect_sections(run: Run, sample: Sample) -> Iterator[Section]:
         words = "Too few games to tell: the search has played only a few settings."
         yield Section(heading, [words])
         return
-    metrics = run.objective.metrics[:MOST_METRICS]
+    names = run.objective.metrics
+    metrics = list(run.objective.sources)[:MOST_METRICS]
     found = _found(run)
     with threadpool_limits(1):  # small matrices, on which BLAS threads only wait for each other
         held = run.space.point(found["values"]) if found else _leader(run, seen)
-        surfaces = [Surface.fit(run.space, seen, index, held) for index in range(len(metrics))]
+        surfaces = [Surface.fit(run.space, seen, names.index(name), held) for name in metrics]
         all_effects = [Effects.of(surface, held) for surface in surfaces]
     for metric, effects in zip(metrics, all_effects, strict=True):
         to = f" to {metric}" if len(metrics) > 1 else ""
         yield Section(heading + to, _effect_blocks(run, effects, metric, int(seen.games.sum())))
     for metric, effects in zip(metrics, all_effects, strict=True):
-        level = found["metrics"][metric]["mean"] if found else None
+        level = found["metrics"].get(metric, {}).get("mean") if found else None
         if maps := map_charts(effects, metric, level):
             words = (
                 f"The model's mean {metric} over the leading parameters, with the others held. "
@@ -107,18 +108,18 @@ def _summary(space: Space, effects: Effects, metric: str, values: Mapping[str, A
         named[effects.verdict(effect)].append(space.labels[effect.axis])
     sentences = []
     if names := named[Verdict.MATTERS]:
-        sentences.append(f"{_listed(names)} {'matters' if len(names) == 1 else 'matter'}.")
+        sentences.append(f"{listed(names)} {'matters' if len(names) == 1 else 'matter'}.")
     if names := named[Verdict.NEGLIGIBLE]:
         verb, whose = ("does", "its") if len(names) == 1 else ("do", "their")
         bound = max(e.bound for e in effects.each if effects.verdict(e) == Verdict.NEGLIGIBLE)
         sentences.append(
-            f"{_listed(names)} {verb} not matter: anywhere in {whose} range, {metric} changes by "
+            f"{listed(names)} {verb} not matter: anywhere in {whose} range, {metric} changes by "
             f"{_rough(bound)} at most, so the choice there is arbitrary."
         )
     if names := named[Verdict.UNKNOWN]:
-        sentences.append(f"There are too few games to tell about {_listed(names)}.")
+        sentences.append(f"There are too few games to tell about {listed(names)}.")
     if names := [name for name in space.names if name not in values]:
-        sentences.append(f"Switched off at these values: {_listed(names)}.")
+        sentences.append(f"Switched off at these values: {listed(names)}.")
     return " ".join(sentences) or "No parameter has more than one value."
 
 
@@ -139,9 +140,3 @@ def _row(space: Space, effects: Effects, effect: Effect) -> list[str]:
 
 def _rough(value: float) -> str:
     return f"{value:.2g}" if value < 100 else number(value, value)
-
-
-def _listed(names: list[str]) -> str:
-    if len(names) > 12:
-        names = [*names[:10], f"{len(names) - 10} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

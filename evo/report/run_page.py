@@ -14,11 +14,10 @@ from evo.report.parameter_charts import spread_chart
 from evo.report.score_charts import distribution_chart, front_charts
 from evo.report.search_log import Sample, SearchLog
 from evo.storage import Run
-from evo.study.conclusion import conclusion
+from evo.study.conclusion import conclusion, games_each
 from evo.study.summary import (
     SHORTENED,
     findings,
-    games_each,
     games_text,
     has_long_vectors,
     metrics_table,
@@ -102,7 +101,7 @@ def _spreads(run: Run, sample: Sample) -> Section:
 def _scores(run: Run, test: Games, result: Mapping[str, Any]) -> Section:
     blocks: list[Block] = []
     is_kept = "challenger" in result
-    for name in run.objective.metrics:
+    for name in run.objective.reported:
         games = [row[np.isfinite(row)] for row in test.measured(name)]
         answer = games[test.request.settings().index(result["best"])]
         low, middle, high = (f"{cut:.4g}" for cut in np.quantile(answer, [0.05, 0.5, 0.95]))

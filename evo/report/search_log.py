@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from evo.core.arrays import Floats, Ints
-from evo.problem.objective import Objective
 from evo.problem.space import Space
 from evo.problem.table import Games
 from evo.storage import Run
@@ -75,16 +74,16 @@ class SearchLog:
 
     @classmethod
     def read(cls, run: Run) -> "SearchLog":
-        histories = [History(Objective([goal])) for goal in run.objective.goals]
+        histories = [History(run.objective, goal) for goal in range(len(run.objective.goals))]
         failures = FailureCounts()
         sampler = _Sampler(run.space, len(run.objective.metrics))
         tests = []
         for record in run.records():
             failures.add(record)
-            if record.request.phase == "test":
+            if record.request.phase == "test" and not record.request.batch:
                 tests.append((sampler.played, record))
             elif record.request.phase == "search":
-                sampler.add(record, record.stack(run.objective.metrics))
+                sampler.add(record, run.objective.scored(record).stack(run.objective.metrics))
                 for history in histories:
                     history.add(record)
         return cls([history.steps for history in histories], sampler.sample(), tests, failures)
@@ -99,8 +98,8 @@ class _Sampler:
         self._held = self._seen = 0
 
     def add(self, record: Games, games: Floats) -> None:
-        count, each = record.request.seeds.shape
-        self.played += count * each
+        count, each = games.shape[:2]
+        self.played += len(record)
         self._seen += count
         points = self._space.encode(record.request.values)
         pieces = min(each, _PIECES) if self._seen <= _FEW_ROWS else 1

@@ -7,7 +7,8 @@ and for pairs of them it gives the exact sign test. Other scores get whichever b
 """
 
 import math
-from typing import NamedTuple, NotRequired, TypedDict
+from collections.abc import Mapping
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -77,6 +78,14 @@ def paired_difference(
         p=min(2 * min(below.chance(0.0), above.chance(0.0)), 1.0),
         effect_size=mean / spread if spread else None,
     )
+
+
+def unpaired_difference(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, float]:
+    """`first` minus `second`, from two independent intervals, by Zou and Donner's MOVER."""
+    mean = first["mean"] - second["mean"]
+    below = math.hypot(first["mean"] - first["low"], second["high"] - second["mean"])
+    above = math.hypot(first["high"] - first["mean"], second["mean"] - second["low"])
+    return {"mean": mean, "low": mean - below, "high": mean + above}
 
 
 class _LowerSide(NamedTuple):

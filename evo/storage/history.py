@@ -26,16 +26,17 @@ class Step(NamedTuple):
 class History:
     """Builds the steps from a search's blocks. A batch may come in several of them."""
 
-    def __init__(self, objective: Objective) -> None:
+    def __init__(self, objective: Objective, goal: int = 0) -> None:
         self.steps: list[Step] = []
-        self._objective = objective
+        self._objective, self._goal = objective, goal
         self._latest: Floats = np.empty(0)  # the fitnesses of the last step
 
     def add(self, block: Games) -> None:
-        batch, sign = block.request.batch, self._objective.goals[0].sign
+        batch, sign = block.request.batch, self._objective.goals[self._goal].sign
         games = len(block) + (self.steps[-1].games if self.steps else 0)
+        block = self._objective.scored(block)
         scores = block.stack(self._objective.metrics)[block.finished.any(axis=1)]
-        fitness = self._objective.fitness(np.nanmean(scores, axis=1))
+        fitness = self._objective.goal_fitnesses(np.nanmean(scores, axis=1))[:, self._goal]
         if self.steps and self.steps[-1].batch == batch:
             fitness = np.concatenate([self._latest, fitness])
             self.steps.pop()

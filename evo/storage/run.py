@@ -65,7 +65,7 @@ class Run:
 
     @cached_property
     def objective(self) -> Objective:
-        return Objective(self.config.objective)
+        return self.config.make_objective()
 
     @property
     def result_for(self) -> str | None:

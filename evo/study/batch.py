@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from evo.core.arrays import Bools, Floats, Ints
-from evo.problem.objective import Objective
 from evo.problem.space import Space
 from evo.problem.table import Games, Request
-from evo.study.penalty import SearchPenalty
+from evo.study.scoring import Scoring
 from evo.tuners.base import Scores
 
 
@@ -17,7 +16,7 @@ class AskedBatch:
     """What a tuner asked for, and the blocks of the table that hold as much as is to be played.
 
     Attributes:
-        seeds: (n, games) as the tuner sees them.
+        seeds: (n, games) the numbers of its games, which are equal where they share a seed.
         start: how many search games come before it.
         untold: (n,) the rows that the tuner has not been told.
     """
@@ -58,16 +57,16 @@ class AskedBatch:
             start += len(block)
         return whole
 
-    def scores(self, rows: Bools, objective: Objective, penalty: SearchPenalty) -> list[Scores]:
-        """The played games of these rows, as a rectangle for each number of them."""
-        games, told = self.games, []
-        counts = games.done.sum(axis=1) * rows
+    def scores(self, rows: Bools, scoring: Scoring) -> list[Scores]:
+        """The played rounds of these rows, as a rectangle for each number of them."""
+        objective, told = scoring.objective, []
+        games, size = objective.scored(self.games), objective.round
+        counts, scores = games.done.sum(axis=1) * rows, games.stack(objective.metrics)
+        numbers, scenarios = self.seeds[:, ::size][:, : scores.shape[1]], games.request.scenarios
         for count in np.unique(counts[counts > 0]).tolist():
             cells = games.done & (counts == count)[:, np.newaxis]
-            seeds = self.seeds[cells].reshape(-1, count)
-            points = self.points[counts == count]
-            some = games.stack(objective.metrics)[cells].reshape(*seeds.shape, -1)
-            some = penalty.filled(points, seeds, some)
-            fitnesses = objective.fitnesses(some.mean(axis=1))
-            told.append(Scores(points, seeds, some, fitnesses))
+            seeds = numbers[cells].reshape(-1, count) // size
+            some = scores[cells].reshape(*seeds.shape, -1)
+            labels = None if scenarios is None else scenarios[cells]
+            told.append(scoring.scores(self.points[counts == count], seeds, some, labels))
         return told

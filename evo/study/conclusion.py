@@ -5,17 +5,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from evo.problem.objective import Goal, Objective
+from evo.study.requirement_text import advice_by_requirements, on_the_requirements
 from evo.study.targets import games_to_show, target_verdicts
-from evo.study.text import interval, mean_text, number, percent, value_text
+from evo.study.text import change_text, interval, number, percent, value_text
 
 Result = Mapping[str, Any]
 
 
 def conclusion(result: Result, objective: Objective) -> str:
     goal = objective.goals[0]
-    targets = target_verdicts(goal, result["metrics"]) if "targets" in result else {}
+    games = games_each(result)
+    targets = target_verdicts(goal, result["metrics"], games) if "targets" in result else {}
     sentences = [_advice(result, objective)]
     sentences += [_target(name, each, result["metrics"][name]) for name, each in targets.items()]
+    sentences += on_the_requirements(result, objective) + _on_the_gap(result)
     if (rate := result.get("failure_rate")) and rate["mean"]:
         sentences.append(f"These values fail in {percent(rate)} of games.")
     tested = [result["metrics"], *(result[key]["metrics"] for key in _others(result))]
@@ -40,19 +43,28 @@ def compared(result: Result) -> dict[str, Result]:
     return {"Yours": result["defaults"], "New": best}
 
 
+def games_each(result: Result) -> int:
+    """How many test games each setting played."""
+    games, points = result["games"], len(result["front"]) if "front" in result else 1
+    return int(games.get("defaults") or games["test"] // points)
+
+
 def _others(result: Result) -> list[str]:
     return [key for key in ("defaults", "challenger") if key in result]
 
 
 def _advice(result: Result, objective: Objective) -> str:
-    names, defaults = " or ".join(objective.metrics), result.get("defaults")
-    means = " and ".join(f"{n} {interval(result['metrics'][n])}" for n in objective.metrics)
+    names, defaults = " or ".join(objective.reported), result.get("defaults")
+    wanted = dict.fromkeys(name for goal in objective.goals for name in goal.metrics)
+    means = " and ".join(f"{name} {interval(result['metrics'][name])}" for name in wanted)
     verdict = (defaults or {}).get("verdict", "")
     keep = "Keep your values." if defaults else "Any other values may do as well as those below."
     if "failures" in verdict:
         return f"{_on_failures(result, verdict)} The advised values have mean {means}."
+    if advice := advice_by_requirements(result, objective):
+        return advice
     if result.get("constant"):
-        same = ", ".join(f"{n} = {result['metrics'][n]['mean']:.10g}" for n in objective.metrics)
+        same = ", ".join(f"{n} = {result['metrics'][n]['mean']:.10g}" for n in objective.sources)
         first = [f"No effect was shown: every game scored the same, {same}.", result.get("hint")]
         return " ".join(filter(None, [*first, defaults and keep]))
     if not result.get("effect_shown", True):
@@ -65,6 +77,16 @@ def _advice(result: Result, objective: Objective) -> str:
     if not verdict:
         return f"Keep your values: the search found no others. They have mean {means}."
     return _on_the_gain(result, objective.goals[0], verdict)
+
+
+def _on_the_gap(result: Result) -> list[str]:
+    if not (gaps := result.get("gap")):
+        return []
+    name = next(iter(gaps))
+    return [
+        f"These figures are from scenarios that the search never saw. In those that it was tuned "
+        f"on, the mean of {name} is {interval(result['tuned']['metrics'][name])}."
+    ]
 
 
 def _on_the_front(verdict: str, means: str) -> str:
@@ -83,9 +105,7 @@ def _on_the_front(verdict: str, means: str) -> str:
 def _on_the_gain(result: Result, goal: Goal, verdict: str) -> str:
     gain, old = result["defaults"]["gain"], result["defaults"]["metrics"]
     new = result.get("challenger", result)["metrics"]
-    change = " and ".join(
-        f"{name} from {mean_text(old[name])} to {mean_text(new[name])}" for name in goal.metrics
-    )
+    change = change_text(old, new, goal.metrics)
     if verdict == "gain":
         size = f"{interval(gain)}{' nearer the target' if len(goal.aims) == 1 else ''}"
         size += f" in the {goal.label}" if len(goal.aims) > 1 else ""

@@ -101,3 +101,13 @@ def effect_p(search: Sequence[Games], answer: Floats, space: Space, metric: str)
         if first.max() < answer.min() or first.min() > answer.max():  # as with little noise
             level = min(level, 2 / math.comb(len(answer) + len(first), len(first)))
     return min(trend.p / TREND_SHARE, level / (1 - TREND_SHARE), 1.0)
+
+
+def independent_games(test: Games, row: int, metric: str) -> Floats:
+    """A tested setting's scores, one for each seed. Each is in a scenario drawn at random."""
+    scores, scenarios = test.measured(metric)[row], test.request.scenarios
+    rounds = scores.reshape(-1, 1 if scenarios is None else len(set(scenarios[row])))
+    scores = rounds[
+        np.arange(len(rounds)), np.random.default_rng(0).integers(rounds.shape[1], size=len(rounds))
+    ]
+    return np.asarray(scores[np.isfinite(scores)])

@@ -8,7 +8,7 @@ import numpy as np
 
 from evo.config import Config
 from evo.core.arrays import Floats, Ints
-from evo.problem.objective import Objective
+from evo.problem.objective import CHANGE, Objective
 from evo.problem.space import Space
 from evo.problem.table import Games
 from evo.study.effect import Trend
@@ -36,8 +36,10 @@ class Penalty:
 
     @classmethod
     def of(cls, config: Config) -> "Penalty":
-        objective = Objective(config.objective)
-        return cls(objective, config.failures.scores(objective.metrics))
+        objective = config.make_objective()
+        given = config.failures.scores(objective.reported)
+        scores = {name: given[source.metric] for name, source in objective.sources.items()}
+        return cls(objective, {CHANGE: np.nan} | scores)
 
     def seeing(self, games: Floats) -> "Penalty":
         """This penalty after these games (..., metrics), of which the failed ones are NaN."""
@@ -100,7 +102,7 @@ class SearchPenalty:
         mild = reduce(Penalty.seeing, (each for _, each in self._recent), self._mild)
         if not (mild.seen[0] < mild.seen[1]).all() or self._trend.p <= SHOWN:
             return self._firm.filled(games)
-        if not mild.objective.goals[0].target:
+        if not (mild.objective.goals[0].target or mild.objective.bands):
             return mild.filled(games)
         known = np.concatenate([each for each, _ in reversed(self._recent)])
         means = np.concatenate([np.nanmean(each, axis=1) for _, each in reversed(self._recent)])
@@ -129,7 +131,10 @@ class RacePenalty:
         pays = is_suspect | (finished == 0) | self.failures_vary
         paid = replace(self.base, margin=RACE_MARGIN).seeing(scores).filled(scores).mean(axis=1)
         means = np.where(pays, paid, means_of(np.nansum(scores, axis=1), finished))
-        return self.base.objective.fitnesses(means)
+        objective, errors = self.base.objective.with_spreads_of(scores), 0.0
+        if objective.bands and (finished > 1).any():  # a finalist on the very edge is a risk
+            errors = np.sqrt(np.nanvar(scores[finished[:, 0] > 1], axis=1).mean(axis=0) / games)
+        return objective.fitnesses(means, errors)
 
 
 def failures_vary(search: Sequence[Games], space: Space) -> bool:

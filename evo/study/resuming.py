@@ -13,6 +13,9 @@ from evo.storage.run import CONFIG
 KEPT = ("horizon", "test_games", "parallel")
 """Keys whose defaults stay as they were first filled in."""
 
+OPTIONAL = ("test_seed", "warm_start", "constraints", "require", "scenarios")
+"""Keys that give logged games their meaning, if they are there."""
+
 
 class LogMismatch(InputError):
     """The folder's games are not those of this config. Nothing has been written."""
@@ -47,7 +50,7 @@ def identity(config: Config) -> dict[str, str]:
     """The parts of a config that give logged games their meaning, as JSON by dotted key."""
     written = config.written()
     parts = {"seed": config.seed, "objective": written.get("objective")}
-    parts |= {key: written[key] for key in ("test_seed", "warm_start") if key in written}
+    parts |= {key: written[key] for key in OPTIONAL if key in written}
     parts |= {f"fixed.{name}": value for name, value in config.fixed.items()}
     for name, parameter in written.get("parameters", {}).items():
         parts[f"parameters.{name}"] = {k: v for k, v in parameter.items() if k != "default"}

@@ -6,6 +6,7 @@ tuner is told all of them, and takes over.
 """
 
 import copy
+import math
 from collections.abc import Callable, Generator
 from typing import Literal
 
@@ -13,11 +14,12 @@ import numpy as np
 
 from evo.core.arrays import Floats
 from evo.core.errors import InputError, RunError
+from evo.problem.scenarios import in_turn
 from evo.problem.seeds import Seeds
 from evo.problem.table import Games, Request, Table
 from evo.study.batch import AskedBatch
-from evo.study.penalty import SearchPenalty
 from evo.study.plan import Plan
+from evo.study.scoring import Scoring
 from evo.study.selection import Values, leaders
 from evo.study.warm_start import MOST_STARTS, WarmStart
 from evo.tuners.base import IncrementalTuner, Problem, Scores
@@ -104,8 +106,8 @@ class Search:
         """(candidates, dimensions): the tuner's choice in the light of every finished game."""
         if not self._driver:
             return np.empty((0, self._plan.space.dimensions))
-        objective, penalty = self._plan.objective, copy.deepcopy(self._penalty)
-        last = [each for b in self._untold for each in b.scores(b.untold, objective, penalty)]
+        scoring = copy.deepcopy(self._scoring, {id(self._plan.space): self._plan.space})
+        last = [each for batch in self._untold for each in batch.scores(batch.untold, scoring)]
         return self._driver.recommend(last)
 
     def _restart(self) -> None:
@@ -119,7 +121,7 @@ class Search:
             self._untold.append(AskedBatch.of(block, self._plan.space, self.games))
             self.games += len(block)
         self._offset = self.games
-        self._penalty = SearchPenalty(self._plan.penalty, self._plan.space)
+        self._scoring = Scoring(self._plan)
         self._driver: Driver | None = None
         self._batch: AskedBatch | None = None
         self._ended = False
@@ -186,7 +188,7 @@ class Search:
         pending = [np.empty((0, plan.space.dimensions))]
         for batch in self._untold:
             hidden = np.isin(batch.ends, unseen)
-            told += batch.scores(batch.untold & ~hidden, plan.objective, self._penalty)
+            told += batch.scores(batch.untold & ~hidden, self._scoring)
             batch.untold &= hidden
             pending.append(batch.points[batch.untold])
         try:
@@ -198,9 +200,17 @@ class Search:
         self._untold = [batch for batch in self._untold if batch.untold.any()]
         self._batch, self._hidden, self._ended = None, unseen, asked is None
         if asked:
-            seeds = self._seeds.at("search", asked.seeds + self._offset)
-            request = Request("search", self._number, plan.space.decode(asked.points), seeds)
-            self._batch = AskedBatch(request, asked.points, asked.seeds, self.games)
+            size = plan.objective.round
+            numbers = (asked.seeds[..., np.newaxis] * size + np.arange(size)).reshape(
+                len(asked.seeds), -1
+            )
+            values, seeds = (
+                plan.space.decode(asked.points),
+                self._seeds.at("search", numbers + self._offset),
+            )
+            scenarios = in_turn(list(plan.config.scenarios), numbers + self._offset)
+            request = Request("search", self._number, values, seeds, scenarios=scenarios)
+            self._batch = AskedBatch(request, asked.points, numbers, self.games)
             self._untold.append(self._batch)
             self._number += 1
         elif not (self._table.search or self._warm.blocks):
@@ -210,21 +220,22 @@ class Search:
         """A tuner that knows the warm start's games, and those of this run that are `told`."""
         plan, space, warm = self._plan, self._plan.space, self._warm
         earlier = (AskedBatch.of(block, space) for block in warm.blocks)
-        known = [e for b in earlier for e in b.scores(b.untold, plan.objective, self._penalty)]
+        known = [e for b in earlier for e in b.scores(b.untold, self._scoring)]
         seen = [batch.games for batch in self._untold if not batch.untold.any()]
         best = leaders([*warm.blocks, *seen], space, plan.penalty, MOST_STARTS)
         starts = [*best, *warm.starts][:MOST_STARTS] or list(map(space.within, self._defaults))
         skipped = self._offset + warm.games  # its draws must not be those of an earlier tuner
         seed = np.random.SeedSequence([plan.config.seed, skipped] if skipped else plan.config.seed)
+        horizon, size = plan.search_games(plan.config.horizon), plan.objective.round
         problem = Problem(
             space=space,
-            objective=plan.objective,
-            horizon=plan.search_games(plan.config.horizon),
+            objective=self._scoring.objective,
+            horizon=horizon and math.ceil(horizon / size),
             rng=np.random.default_rng(seed.spawn(1)[0]),
             known=known + told,
             starts=space.encode(space.columns(starts)),
             batches=self._number,
-            parallel=plan.parallel,
+            parallel=math.ceil(plan.parallel / size),
             find=plan.config.find,
         )
         return Driver(plan.tuner, plan.options, problem, seed)

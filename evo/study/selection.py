@@ -30,7 +30,8 @@ Those of a failed game are NaN.
 
 def leaders(blocks: Sequence[Games], space: Space, penalty: Penalty, most: int) -> list[Values]:
     """The settings whose pooled games are best after allowing for luck, the best first."""
-    blocks, objective = [block for block in blocks if block.done.any()], penalty.objective
+    objective = penalty.objective
+    blocks = [block for block in map(objective.scored, blocks) if block.done.any()]
     if not blocks:
         return []
     scores = [block.stack(objective.metrics) for block in blocks]
@@ -52,6 +53,7 @@ def leaders(blocks: Sequence[Games], space: Space, penalty: Penalty, most: int) 
     if (finished < games).any():
         pooled = reduce(Penalty.seeing, scores, penalty).means(totals, finished, games)
     luck = math.sqrt(2 * math.log(len(games)))  # how many SDs the luckiest of these is ahead
+    objective = objective.with_spreads_of(scores[0]).with_spreads_of(pooled)
     fitness = objective.fitness(pooled, margin=luck * np.sqrt(variance / games))
     best = played[first[np.argsort(-fitness, kind="stable")[:most]]]
     starts = np.cumsum([0, *(len(block.request.seeds) for block in blocks)])

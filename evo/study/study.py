@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Callable, Generator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from evo.core.arrays import Floats, rows
+from evo.problem.scenarios import in_rounds
+from evo.problem.scenarios import in_turn as scenarios_in_turn
 from evo.problem.seeds import Phase, Seeds
 from evo.problem.table import STARTED, Games, Request, Table
 from evo.study.penalty import RacePenalty, failures_vary
-from evo.study.plan import FEWEST_TEST_GAMES, Plan
+from evo.study.plan import FEWEST_TEST_GAMES, Plan, whole_rounds
 from evo.study.schedule import Schedule, Steps, wait_for
 from evo.study.search import Search
 from evo.study.selection import (
@@ -30,6 +33,7 @@ from evo.study.warm_start import WarmStart
 TIME_SHARES = {"search": 0.8, "selection": 0.88, "test": 0.96}  # of a time limit, when each ends
 CLOSING_GAMES = 3  # their time is kept free: for the last game to end, and for the last check
 SPARE_GAMES = 4  # a test is planned with so many times the games that seem to fit in its time
+GAP_SEEDS = 2**27  # where the seeds of a second test begin, so that the two are independent
 ENOUGH_OF_A_ROUND = 0.75  # with `asynchronous`, the share of its seeds that decides a race's round
 
 
@@ -84,28 +88,18 @@ class Study(Schedule):
         if not self._stored("selection"):
             race_games = int(min(race_games, self._games_that_fit() / 3))
         answers = yield from self._choose(race_games)
-        tests = [block for block in self._stored("test") if block.id >= table.changed_at]
-        begun = max((block.request.seeds.shape[1] for block in tests), default=0)
-
-        share = plan.test_games // max(len(answers), 1)  # the points of a front share the games
-        wanted = max(share, min(plan.test_games, FEWEST_TEST_GAMES))
-        # The clock can cut a test short, but not inside one large call of a `play_batch`.
-        fit = SPARE_GAMES * self._games_that_fit() / len(answers + self.defaults)
-        test = self._provide(
-            "test", 0, answers + self.defaults, int(min(wanted, max(begun + fit, 2)))
-        )
-        self.expected = len(table)
-        test = self.test = yield from self._within_time(test, fewest=2)
-        yield from wait_for(table.open)
-        if (each := test.request.seeds.shape[1]) < wanted:
+        tests = yield from self._test(answers)
+        each = tests[0].request.seeds.shape[1]
+        if each < self._test_games(answers):
             ending = "time_limit"
 
         rounds = list({b.request.batch: b for b in self._stored("selection")}.values())
         games = {"search": searched, "selection": sum(map(len, rounds))}
         games |= {"test": len(answers) * each} | ({"defaults": each} if self.defaults else {})
-        failures = failure_counts([*table.search, *rounds, test])
+        games |= {"gap": len(tests[1])} if tests[1:] else {}
+        failures = failure_counts([*table.search, *rounds, *tests])
         self.effort = {"games": games, "failures": failures, "ended_by": ending}
-        result = judge(test, table.search, rounds, plan, bool(self.defaults))
+        result = judge(tests, table.search, rounds, plan, bool(self.defaults))
         return result | self.effort | self._warm.summary()
 
     @property
@@ -113,6 +107,39 @@ class Study(Schedule):
         """Whether a new run of this config would have searched the same games."""
         limit = self.plan.search_games(self.plan.config.budget) or math.inf
         return not self._search.was_taken_over and self._search.games <= limit
+
+    def _test_games(self, answers: list[Values]) -> int:
+        """For each tested setting. The points of a front share the games."""
+        games = self.plan.test_games
+        share = max(games // max(len(answers), 1), min(games, FEWEST_TEST_GAMES))
+        return whole_rounds(self.plan.config, share)
+
+    def _test(self, answers: list[Values]) -> Generator[None, None, list[Games]]:
+        """The test; and with `test_scenarios`, its settings' fresh games in the searched ones."""
+        plan, table, settings = self.plan, self.table, answers + self.defaults
+        stored = [block for block in self._stored("test") if block.id >= table.changed_at]
+        begun = max((b.request.seeds.shape[1] for b in stored if not b.request.batch), default=0)
+        # The clock can cut a test short, but not inside one large call of a `play_batch`.
+        fit = SPARE_GAMES * self._games_that_fit() / len(settings)
+        games = whole_rounds(plan.config, int(min(self._test_games(answers), max(begun + fit, 2))))
+        parts = [
+            (plan.config.tested_scenarios, games),
+            (plan.config.scenarios, plan.gap_games(games)),
+        ]
+        values, tests = plan.space.columns(settings), []
+        for batch, (labels, count) in enumerate(part for part in parts if part[1]):
+            size = len(labels) or 1
+            seeds = self._seeds.shared("test", len(settings), count // size, batch * GAP_SEEDS)
+            seeds, scenarios = in_rounds(list(labels), seeds)
+            tests.append(
+                (table.provide(Request("test", batch, values, seeds, scenarios=scenarios)), size)
+            )
+        self.expected, played = len(table), []
+        for block, size in tests:
+            played.append((yield from self._within_time(block, size, fewest=2)))
+        yield from wait_for(table.open)
+        self.test = played[0]
+        return played
 
     def _expected(self, budget: int | None) -> int | None:
         """How many games the table will have in the end, if that is known."""
@@ -139,11 +166,12 @@ class Study(Schedule):
         return self._seconds_left(phase) <= 0
 
     def _within_time(
-        self, block: Games, fewest: int, enough: float = 1.0
+        self, block: Games, size: int, fewest: int, enough: float = 1.0
     ) -> Generator[None, None, Games]:
         """Wait until all its settings have played `enough` of a block's seeds.
 
-        If the time runs out first, give a block of the seeds that they have all played.
+        If the time runs out first, give a block of the rounds, of `size` games, that they have all
+        played. It has the `fewest` or more.
         """
         while block.done.all(axis=0).mean() < enough or self.table.waiting:
             if self._time_is_up(block.request.phase):
@@ -151,15 +179,14 @@ class Study(Schedule):
                 while (block.status == STARTED).any():
                     yield
                 self.is_paused = False
-                if (played := block.done.all(axis=0)).sum() >= fewest:
-                    seeds = block.request.seeds[:, played]
-                    return self.table.provide(replace(block.request, seeds=seeds))
+                if (played := block.done.all(axis=0).reshape(-1, size).all(axis=1)).sum() >= fewest:
+                    return self.table.provide(block.request.columns(played.repeat(size)))
             yield
         return block
 
     def _choose(self, budget: int) -> Generator[None, None, list[Values]]:
         """The winner of a race of `budget` games, or all points of a front; never the defaults."""
-        plan, number, seeds_used = self.plan, 0, 0
+        plan, number, seeds_used, size = self.plan, 0, 0, self.plan.objective.round
         is_front = plan.tuner.finds_front
         tests = [block for block in self.table.after_search() if block.request.phase == "test"]
         if tests and not is_front:  # a test that has begun keeps its answer
@@ -167,12 +194,18 @@ class Study(Schedule):
 
         def contest(settings: list[Values], games: int) -> Generator[None, None, Floats]:
             nonlocal number, seeds_used
-            block = self._provide("selection", number, settings, games, seeds_used)
-            number, seeds_used = number + 1, seeds_used + games
+            numbers = np.tile(seeds_used + np.arange(games * size), (len(settings), 1))
+            values, seeds = plan.space.columns(settings), self._seeds.at("selection", numbers)
+            scenarios = scenarios_in_turn(list(plan.config.scenarios), numbers)
+            block = self.table.provide(
+                Request("selection", number, values, seeds, scenarios=scenarios)
+            )
+            number, seeds_used = number + 1, seeds_used + games * size
             enough = ENOUGH_OF_A_ROUND if plan.config.asynchronous and not is_front else 1
-            block = yield from self._within_time(block, 1, enough)
+            block = plan.objective.scored((yield from self._within_time(block, size, 1, enough)))
             return block.stack(plan.objective.metrics)[:, block.done.all(axis=0)]
 
+        budget //= size
         if not (finalists := self._finalists(has_race=budget >= SMALLEST_RACE)):
             return []
         choose = sift_front if is_front else race
@@ -183,7 +216,10 @@ class Study(Schedule):
         if begun := self._stored("selection"):
             return self._new(begun[0].request.settings())
         plan, tuner, blocks = self.plan, self.plan.tuner, [*self._warm.blocks, *self.table.search]
-        recommended = self._new(rows(plan.space.decode(self._search.recommend())))
+        recommended = rows(plan.space.decode(self._search.recommend()))
+        if plan.objective.is_least_change and recommended[:1] == self.defaults:
+            return []  # nothing is nearer
+        recommended = self._new(recommended)
         most = FRONT_SIZE if tuner.finds_front else FINALISTS
         if any(block.failed for block in blocks) and not tuner.finds_front:
             mixed = self._new(
@@ -201,10 +237,3 @@ class Study(Schedule):
     def _stored(self, phase: Phase) -> list[Games]:
         blocks = self.table.after_search()
         return [block for block in blocks if block.request.phase == phase and not block.abandoned]
-
-    def _provide(
-        self, phase: Phase, batch: int, settings: list[Values], games: int, first: int = 0
-    ) -> Games:
-        values = self.plan.space.columns(settings)
-        seeds = self._seeds.shared(phase, len(settings), games, first)
-        return self.table.provide(Request(phase, batch, values, seeds))

@@ -1,17 +1,19 @@
 """A result in words, for the terminal, notebooks and the report."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evo.core.vectors import flattened
 from evo.storage import Run
-from evo.study.conclusion import compared, conclusion
+from evo.study.conclusion import compared, conclusion, games_each
+from evo.study.requirements import each_band
 from evo.study.tested import RARE
 from evo.study.text import (
     WHOLE_LIST,
     Cells,
     aligned,
+    band_text,
     interval,
     number,
     percent,
@@ -102,10 +104,42 @@ def metrics_table(result: Mapping[str, Any]) -> Cells:
     return [["Metric", *columns], *rows]
 
 
-def games_each(result: Mapping[str, Any]) -> int:
-    """How many test games each setting played."""
-    games, points = result["games"], len(result["front"]) if "front" in result else 1
-    return int(games.get("defaults") or games["test"] // points)
+def requirements_table(result: Mapping[str, Any]) -> Cells:
+    """A header, and a row for each requirement with its band and the verdicts."""
+    columns = compared(result)
+    verdicts = [each_band(setting["requirements"]) for setting in columns.values()]
+    rows = [
+        [name, band_text(first["band"]), *(each[name]["verdict"] for each in verdicts)]
+        for name, first in verdicts[0].items()
+    ]
+    return [["Requirement", "Band", *columns], *rows]
+
+
+def scenarios_table(result: Mapping[str, Any], names: Sequence[str]) -> Cells:
+    """A header, and a row for each tested scenario and each of these metrics."""
+    columns = compared(result)
+    tested = [setting["scenarios"] for setting in columns.values()]
+
+    def cell(metrics: Mapping[str, Any], name: str) -> str:
+        return estimate_text(metrics[name], metrics[name]["games"]) if name in metrics else ""
+
+    rows = [
+        [label, name, *(cell(each[label]["metrics"], name) for each in tested)]
+        for name in names
+        for label in tested[0]
+    ]
+    return [["Scenario", "Metric", *columns], *rows]
+
+
+def gap_table(result: Mapping[str, Any]) -> Cells:
+    """A header, and a row for each metric of the advised values, tuned against unseen."""
+    has_change = any("change" in each for each in result["gap"].values())
+    rows = [
+        [name, *map(interval, [result["tuned"]["metrics"][name], result["metrics"][name], each])]
+        + [interval(each["change"]) if "change" in each else ""] * has_change
+        for name, each in result["gap"].items()
+    ]
+    return [["Metric", "Tuned on", "Unseen", "Gap", *["Gap in the change"] * has_change], *rows]
 
 
 def estimate_text(estimate: Mapping[str, Any], games: int) -> str:
@@ -119,11 +153,19 @@ def run_text(run: Run) -> str:
     """The closing summary of a finished run."""
     result = run.finished_result()
     header, *values = values_table(result)
+    if run.objective.is_least_change and len(header) > 2:
+        values = [row for row in values if row[1] != row[2]]
     lines = [conclusion(result, run.objective), "", *aligned([header, *values[:MOST_LINES]])]
     if len(values) > MOST_LINES or has_long_vectors(result):
         lines.append(SHORTENED)
     lines += ["", f"Tested on {games_each(result):,} fresh games; mean (95% interval):"]
-    lines += aligned(metrics_table(result))
+    tables = [metrics_table(result)]
+    tables += [requirements_table(result)] if "requirements" in result else []
+    tables += [scenarios_table(result, run.objective.reported)] if "scenarios" in result else []
+    tables += [gap_table(result)] if "gap" in result else []
+    for table in tables:
+        lines += [""] * (table is not tables[0]) + aligned(table[: MOST_LINES + 1])
+        lines += [SHORTENED] * (len(table) > MOST_LINES + 1)
     if "front" in result:
         lines += ["", "The front, beginning with the most balanced setting:"]
         for point in result["front"]:
@@ -158,6 +200,11 @@ def settings_lines(settings: Mapping[str, Any]) -> list[str]:
         if "failure_rate" in setting:
             heading += f", which is {percent(setting['failure_rate'])}"
         rows = [[f"  {n}", estimate_text(each, games)] for n, each in setting["metrics"].items()]
+        rows += [
+            [f"  {label}.{name}", estimate_text(each, games)]
+            for label, scenario in setting.get("scenarios", {}).items()
+            for name, each in scenario["metrics"].items()
+        ][:MOST_LINES]
         lines += [f"{heading}, {counted}:", *aligned(rows), ""]
     return lines
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from evo.core.arrays import Floats
-from evo.problem.objective import Objective
+from evo.problem.objective import CHANGE, Objective
+from evo.problem.scenarios import round_means
 from evo.problem.table import Games
 from evo.stats.intervals import Difference, Estimate, estimate, paired_difference
 from evo.stats.outcomes import Outcomes, outcomes_of
@@ -18,38 +19,67 @@ RARE = 500  # work that would have seen an outcome of one in so many games needs
 class Tested:
     """The rows of `tests`, in order. Failed games have no part in a metric's figures.
 
+    With scenarios, each seed is played in all of them, and the intervals rest on those rounds.
+
     Args:
         earlier: the run's other games, which show how far a score can go.
 
     Attributes:
         scores: (settings, games) for each metric, the objective's first; NaN where there is none.
         finished: (settings, games) which games did not fail.
+        scenarios: their labels, in the order of a round.
     """
 
     def __init__(
         self, tests: Sequence[Games], earlier: Sequence[Games], objective: Objective
     ) -> None:
         names = dict.fromkeys([*objective.metrics, *sorted({n for t in tests for n in t.metrics})])
-        self.scores = {name: np.vstack([test.measured(name) for test in tests]) for name in names}
+        self.scores = {n: np.vstack([objective.measured(t, n) for t in tests]) for n in names}
+        labels = tests[0].request.scenarios
+        self.scenarios: list[str] = [] if labels is None else list(dict.fromkeys(labels[0]))
         self.finished = np.vstack([test.finished for test in tests])
         self._outcomes: dict[str, dict[int, Outcomes]] = {}
         self._varied: set[str] = set()
-        self._needed = set(objective.metrics or ["score"])
+        self._needed = set(objective.sources or ["score"])
+        self._estimates: dict[int, dict[str, Estimate]] = {}
         self._games = sum(int(block.finished.sum()) for block in [*tests, *earlier])
         luck = {goal.label: goal.sign for goal in objective.goals if not goal.target}
         by_width = _by_width(earlier)
         for name, scores in self.scores.items():
             rows = np.flatnonzero(np.isfinite(scores).any(axis=1)).tolist()
-            others = [np.vstack([block.measured(name) for block in same]) for same in by_width]
+            others = [
+                np.vstack([self._as_rounds(objective, block, name) for block in same])
+                for same in by_width * (name != CHANGE)
+            ]
             games = [self.games(name, row) for row in rows]
             found = outcomes_of(games, others, luck.get(name, 0.0)) if rows else []
             self._outcomes[name] = dict(zip(rows, found, strict=True))
-            if rows and any((abs(each - games[0][0]) > 0).any() for each in [scores, *others]):
+            if rows and any((abs(each - games[0][0]) > 0).any() for each in [*games, *others]):
                 self._varied.add(name)
 
     def games(self, name: str, row: int) -> Floats:
-        """A setting's scores in the games that reported this metric."""
-        return self.scores[name][row][np.isfinite(self.scores[name][row])]
+        """A setting's scores in the games, or the rounds, that reported this metric."""
+        return self.rounds(self.scores[name][row])
+
+    def rounds(self, games: Floats) -> Floats:
+        """The mean of each round of one setting's games (games,), without those that are NaN."""
+        return round_means(games, len(self.scenarios) or 1)
+
+    def _as_rounds(self, objective: Objective, block: Games, name: str) -> Floats:
+        """(n, games): what a round of the test would score if it had one of these earlier games."""
+        scores = objective.measured(block, name)
+        if block.request.scenarios is None or not self.scenarios:
+            return scores
+        table = self.scores[name][0].reshape(-1, len(self.scenarios)).T
+        usual = {
+            n: np.nanmean(each)
+            for n, each in zip(self.scenarios, table, strict=True)
+            if np.isfinite(each).any()
+        }
+        theirs = np.vectorize(lambda label: usual.get(label, np.nan), [float])(
+            block.request.scenarios
+        )
+        return np.asarray((sum(usual.values()) + (scores - theirs)) / max(len(usual), 1))
 
     def is_constant(self, name: str) -> bool:
         """Whether every game, the earlier ones too, had the same score."""
@@ -65,8 +95,9 @@ class Tested:
         return {} if is_known else {"rarest_covered": max(self._games // 3, 1)}  # the rule of three
 
     def estimates(self, row: int) -> dict[str, Estimate]:
-        row %= len(self.finished)
-        found = {
+        if (row := row % len(self.finished)) in self._estimates:
+            return self._estimates[row]
+        found = self._estimates[row] = {
             name: estimate(self.games(name, row), outcomes[row])
             for name, outcomes in self._outcomes.items()
             if row in outcomes
@@ -78,22 +109,32 @@ class Tested:
                 and not self._has_width(name)
             ):
                 found[name]["unsure"] = True
+        for name, each in found.items() if self.scenarios else ():
+            games = self.scores[name][row][np.isfinite(self.scores[name][row])]
+            each["games"], each["sd"] = len(games), each["sd"] and float(games.std(ddof=1))
+        if change := found.get(CHANGE):  # it is known exactly
+            exact = float(np.nanmax(self.scores[CHANGE][row]))
+            found[CHANGE] = Estimate(
+                mean=exact, sd=0.0, low=exact, high=exact, games=change["games"]
+            )
         return found
 
     def _has_width(self, name: str) -> bool:
         return any(each.least < each.greatest for each in self._outcomes[name].values())
 
     def failure_rate(self, row: int) -> Estimate:
-        return estimate(1.0 - self.finished[row])
+        return estimate(self.rounds(1.0 - self.finished[row]))
 
     def difference(self, name: str, first: int, second: int) -> Difference | None:
         """On the seeds where both have this metric; None if there are fewer than two."""
         rows = [row % len(self.finished) for row in (first, second)]
-        games = self.scores[name][rows]
-        games = games[:, np.isfinite(games).all(axis=0)]
-        if games.shape[1] < 2:
-            return None
-        return paired_difference(games[0], games[1], [self._outcomes[name][row] for row in rows])
+        outcomes = [self._outcomes[name][row] for row in rows if row in self._outcomes[name]]
+        return self.paired(self.scores[name][rows], outcomes)
+
+    def paired(self, games: Floats, outcomes: list[Outcomes] | None = None) -> Difference | None:
+        """The same for any two rows of scores (2, games)."""
+        first, second = map(self.rounds, np.where(np.isfinite(games).all(axis=0), games, np.nan))
+        return paired_difference(first, second, outcomes) if len(first) > 1 else None
 
 
 def _by_width(blocks: Sequence[Games]) -> list[list[Games]]:

@@ -33,6 +33,24 @@ def mean_text(estimate: Mapping[str, Any]) -> str:
     return interval(estimate).partition(" ")[0]
 
 
+def change_text(old: Mapping[str, Any], new: Mapping[str, Any], names: Sequence[str]) -> str:
+    """Some metrics' means before and after: `win from 0.7 to 0.5`."""
+    return " and ".join(f"{n} from {mean_text(old[n])} to {mean_text(new[n])}" for n in names)
+
+
+def band_text(band: Sequence[float | None]) -> str:
+    least, most = map(value_text, band)
+    if band[0] is None or band[1] is None:
+        return f"at most {most}" if band[0] is None else f"at least {least}"
+    return f"{least} to {most}"
+
+
+def listed(names: list[str]) -> str:
+    if len(names) > 12:
+        names = [*names[:10], f"{len(names) - 10} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
 def value_text(value: Any) -> str:
     if isinstance(value, list):
         if len(value) <= WHOLE_LIST:

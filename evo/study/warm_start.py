@@ -68,7 +68,7 @@ def gather(config: Config, defaults: Mapping[str, Any], changed: Check | None = 
     A parameter that is new had its old fixed value in them, or else its default, or else that of
     the game's own `defaults`.
     """
-    space, objective = Space(config.parameters), Objective(config.objective)
+    space, objective = config.make_space(), config.make_objective()
     penalty, games = Penalty.of(config), 0
     starts: list[Values] = []
     known: dict[bytes, Games] = {}  # by content, as one folder may have started from another
@@ -79,12 +79,13 @@ def gather(config: Config, defaults: Mapping[str, Any], changed: Check | None = 
                 raise InputError(f"{name} is a comparison; name the folder of a single run")
             inherited, table = WarmStart.stored_in(run.folder), Log(run.folder).table
             old = [block for block in [*inherited.blocks, *table.blocks] if block.metrics]
+            old = [block for block in old if not _is_held_out(block, run.config)]
             if not old:
                 raise InputError(f"{name} has no finished game yet")
             given = {**defaults, **config.defaults, **run.config.fixed}
             blocks = [new for block in old if (new := _converted(block, space, objective, given))]
             if not blocks:
-                wanted = ", ".join(objective.metrics)
+                wanted = ", ".join(objective.reported)
                 raise InputError(f"no game of {name} lies within these ranges and reports {wanted}")
         except InputError as error:
             raise config.source.error(("warm_start", index), str(error)) from None
@@ -106,7 +107,16 @@ def _is_same_problem(old: Config, new: Config, given: Mapping[str, Any]) -> bool
     sizes = {name: len(v) if isinstance(v, list) else None for name, v in old.fixed.items()}
     sizes |= {name: parameter.size for name, parameter in old.parameters.items()}
     same_sizes = all(sizes.get(name, p.size) == p.size for name, p in new.parameters.items())
-    return has_values and same_sizes and new.fixed == still_fixed
+    same_games = (old.scenarios, old.make_objective().round) == (
+        new.scenarios,
+        new.make_objective().round,
+    )
+    return has_values and same_sizes and same_games and new.fixed == still_fixed
+
+
+def _is_held_out(block: Games, config: Config) -> bool:
+    scenarios = block.request.scenarios
+    return scenarios is not None and scenarios[0, 0] not in config.scenarios
 
 
 def _converted(block: Games, space: Space, objective: Objective, given: Values) -> Games | None:
@@ -115,7 +125,7 @@ def _converted(block: Games, space: Space, objective: Objective, given: Values) 
     A vector that has changed its size keeps its first items, and any new ones are as `given`.
     """
     request, count = block.request, len(block.request.seeds)
-    if request.fixed.keys() - space.parameters.keys() or objective.metrics - block.metrics.keys():
+    if request.fixed.keys() - space.parameters.keys() or objective.reported - block.metrics.keys():
         return None
     points = np.full((count, space.dimensions), 0.5)  # the middle, if a value is not known
     fits = np.ones(points.shape, dtype=bool)
@@ -132,18 +142,23 @@ def _converted(block: Games, space: Space, objective: Objective, given: Values) 
             fits[cells] = taken = parameter.takes(items)
             points[cells][taken] = parameter.encode(items[taken])
     old |= request.values
-    rows = np.flatnonzero((fits | ~space.active(points)).all(axis=1))
-    metrics = {name: block.measured(name)[rows] for name in objective.metrics}
+    plain = Space(space.parameters)  # an old game must keep its values
+    is_legal = np.array([broken is None for broken in space.broken(plain.decode(points))])
+    rows = np.flatnonzero((fits | ~space.active(points)).all(axis=1) & is_legal)
+    metrics = {name: block.measured(name)[rows] for name in objective.reported}
     failed = (block.done & ~block.finished)[rows]
-    usable = np.isfinite(objective.stack(metrics)).all(axis=-1) | failed
+    usable = np.isfinite([*metrics.values()]).all(axis=0) | failed
     if not usable.any():
         return None
-    values = space.decode(points[rows])
+    values = plain.decode(points[rows])
     for name in values.keys() & old.keys():
         ours, theirs = values[name], old[name][rows]
         if ours.dtype == theirs.dtype == float and ours.shape == theirs.shape:
             values[name] = theirs  # decoding may change the last digit
-    converted = Games(Request("search", 0, values, request.seeds[rows]), metrics=metrics)
+    kept = request.select(rows)
+    converted = Games(
+        Request("search", 0, values, kept.seeds, scenarios=kept.scenarios), metrics=metrics
+    )
     converted.failed = dict.fromkeys(np.flatnonzero(failed).tolist(), "failed in an earlier run")
     converted.status[:] = np.where(usable, DONE, WAITING).ravel()
     return converted

@@ -140,7 +140,7 @@ def metrics_text(metrics: Mapping[str, float]) -> str:
 
 def _rivals(first: Setting, changed: Mapping[str, Any]) -> tuple[Setting, Setting]:
     """`first`, which now spells out the values that differ, and its rival."""
-    usual = {**first.game.defaults, **first.game.config.fixed}
+    usual = {**first.game.defaults, **first.game.config.usual_values}
     own = {name: usual[name] for name in changed if usual.get(name) is not None}
     game, values = one_setting(first.game.config, {**first.values, **changed})
     return replace(first, values=own | first.values), Setting(values_text(changed), game, values)

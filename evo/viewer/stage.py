@@ -131,7 +131,7 @@ def _open_scene(setting: Setting, seed: int, live: bool) -> Any:
     if live and "live" not in inspect.signature(open_scene).parameters:
         problem = f"this game takes no keys; watch it with evo.replay, or add them: {SEE_DOCS}"
         raise config.source.error(("game",), problem)
-    params = copy.deepcopy({**config.fixed, **setting.values})
+    params = copy.deepcopy({**config.usual_values, **setting.values})
     scene = open_scene(params, seed, live=True) if live else open_scene(params, seed)
     for name in ["over", "advance", "draw", *(["press"] if live else [])]:
         if not hasattr(scene, name):

@@ -11,28 +11,35 @@ class Aim:
     """The units are fixed by the first scores that are not zero.
 
     Attributes:
-        has_targets: if so the means themselves matter; otherwise only their differences do.
+        has_levels: whether the means themselves matter, as with targets or requirements.
+            Otherwise only their differences do.
+        metrics: how many the game gives. The `change` is known without it, and is left out.
     """
 
     def __init__(self, objective: Objective) -> None:
         self._objective, goal = objective, objective.goals[0]
-        self.has_targets = goal.target is not None
-        self.metrics = len(objective.metrics)
-        self._sign = 1.0 if self.has_targets else goal.sign
+        self.has_bands, self.change = bool(objective.bands), objective.change
+        self.has_levels = self.has_bands or goal.target is not None
+        self.metrics, self.round = len(objective.sources), objective.round
+        self._own = slice(len(objective.metrics) - self.metrics, len(objective.metrics))
+        self._sign = 1.0 if self.has_levels else goal.sign
         self._sizes = np.zeros(self.metrics)
 
     def calibrate(self, games: Floats) -> None:
         """Fix the units that are still open, from scores (n, games, metrics)."""
+        self._objective.learn_spreads(games)
+        games = games[..., self._own]
         for metric in np.flatnonzero((self._sizes == 0) & games.any(axis=(0, 1))):
             sizes = np.abs(games[..., metric])
             self._sizes[metric] = np.quantile(sizes[sizes > 0], 0.5, method="lower")
 
     def scaled(self, games: Floats) -> Floats:
         """Scores (..., metrics) in our units."""
-        return games / self._units
+        return games[..., self._own] / self._units
 
     def is_outgrown(self, games: Floats) -> bool:
         """Whether these scores are so much larger than our units that sums would overflow."""
+        games = games[..., self._own]
         usual = np.median(np.abs(games), axis=(0, 1)) / c.OUTGROWN
         largest = np.abs(games).max(axis=(0, 1)) / c.OUTGROWN**3
         return bool(((np.maximum(usual, largest) > self._sizes) & (self._sizes > 0)).any())
@@ -43,26 +50,64 @@ class Aim:
         A huge penalty would otherwise drown the differences between good settings.
         """
         good = np.quantile(usual, c.GOOD_QUANTILE)
-        if self.has_targets or not (span := c.KNEE * (top - good)) > 0:
+        if self.has_levels or not (span := c.KNEE * (top - good)) > 0:
             return scores, np.ones(scores.shape)
         excess = np.maximum(good - span - scores, 0) / span
         return np.maximum(scores, good - span) - span * np.log1p(excess), 1 / (1 + excess)
 
-    def fitness(self, means: Floats, margin: Floats | float = 0.0) -> Floats:
+    def fitness(
+        self, means: Floats, margin: Floats | float = 0.0, points: Floats | None = None
+    ) -> Floats:
         """(...,) from means (..., metrics), each moved the wrong way by `margin`."""
-        if self.has_targets:
+        if self.has_bands:
+            return self._objective.fitness(self._in_full(means, points))
+        if self.has_levels:
             return self._objective.fitness(means * self._units, margin * self._units)
         return (means - margin)[..., 0]
 
+    def goal(self, means: Floats, points: Floats | None = None) -> Floats:
+        """(...,): the fitness without the requirements. Without `points`, nothing has changed."""
+        if not self.has_bands:
+            return self.fitness(means)
+        return self._objective.goal_fitnesses(self._in_full(means, points))[..., 0] / self.goal_unit
+
     def slopes(self, means: Floats) -> Floats:
-        """(..., metrics): how fast the fitness rises with each of these means."""
+        """(..., metrics): how fast the goal rises with each of these means."""
         nudged = means[..., np.newaxis, :] + c.NUDGE * np.eye(self.metrics)
-        return (self.fitness(nudged) - self.fitness(means)[..., np.newaxis]) / c.NUDGE
+        return (self.goal(nudged) - self.goal(means)[..., np.newaxis]) / c.NUDGE
+
+    @property
+    def levers(self) -> int:
+        """How many numbers a least change is sought among."""
+        return min(c.SPARE_LEVERS + 2 * self.metrics, c.MOST_MODELLED_FOR_TARGETS)
+
+    @property
+    def goal_unit(self) -> float:
+        return float(self._objective.spreads[-1]) or 1.0
+
+    @property
+    def limits(self) -> Floats:
+        """(2, metrics): the ends of the requirements' bands."""
+        return self._objective.limits[:, self._own] / self._units
+
+    @property
+    def spreads(self) -> Floats:
+        """(metrics,): how much the first games varied."""
+        spreads = self._objective.spreads[self._own] / self._units
+        return np.where(spreads > 0, spreads, 1.0)
 
     def misses(self, means: Floats) -> Floats:
         """(..., metrics): how far means lie above their targets, each weighed as in the fitness."""
         goal = self._objective.goals[0]
         return (means * self._units - list(goal.aims.values())) / goal.units
+
+    def _in_full(self, means: Floats, points: Floats | None) -> Floats:
+        """The objective's own means, with the change at `points` (n, dimensions) if it has one."""
+        full = np.zeros((*means.shape[:-1], self._own.stop))
+        full[..., self._own] = means * self._units
+        if self.change and points is not None:
+            full[..., 0] = self.change.at(points)
+        return full
 
     @property
     def _units(self) -> Floats:

@@ -8,7 +8,7 @@ from evo.core.arrays import Floats
 from evo.tuners.auto import constants as c
 from evo.tuners.auto.aim import Aim
 from evo.tuners.auto.ascent import Ascent
-from evo.tuners.auto.pairs import Pairs
+from evo.tuners.auto.pairs import Pairs, Slopes
 
 
 class Calibration(Ascent):
@@ -21,7 +21,7 @@ class Calibration(Ascent):
     def __init__(self, aim: Aim, widths: Floats) -> None:
         super().__init__(widths)
         self._aim = aim
-        self._products, self._squares = np.zeros((aim.metrics, len(widths))), np.zeros(len(widths))
+        self._slopes = Slopes(aim.metrics, len(widths))  # of the misses
         self._miss, self._doubt = np.zeros(aim.metrics), 0.0  # lately, and that mean's variance
         self._spread, self._narrowing = 0.0, 1.0
 
@@ -29,14 +29,7 @@ class Calibration(Ascent):
         return 1.0
 
     def rounded(self, numbers: Floats, grain: Floats) -> Floats:
-        """Of some random roundings, the one that least disturbs the means."""
-        shifts = grain * np.random.default_rng(0).uniform(-0.5, 0.5, (c.ROUNDINGS, len(grain)))
-        cells = np.floor((numbers + shifts) / np.where(grain > 0, grain, 1))
-        options = np.where(
-            grain > 0, np.clip((cells + 0.5) * grain, grain / 2, 1 - grain / 2), numbers
-        )
-        errors = (options - np.clip(numbers, grain / 2, 1 - grain / 2)) @ self._slopes.T
-        return np.asarray(options[np.argmin((errors**2).sum(axis=1))])
+        return self._slopes.rounded(numbers, grain)
 
     def edge(self, grain: Floats) -> Floats:
         """The centre must stay in the middle of what is played."""
@@ -50,25 +43,17 @@ class Calibration(Ascent):
         return float(c.TARGET_WIDTH ** (2 * min(progress, 1)))
 
     def take(self, pairs: Pairs, noise: float, planned: float, under_way: int) -> Floats:
-        misses, offsets = self._aim.misses(pairs.scores), pairs.flat_offsets
-        count, widths, miss = len(offsets), self.widths, misses.mean(axis=(0, 1, 2))
-        # The first pair of each group is narrow, so the means can be followed back to the centre.
-        wider = miss - misses[:, :, 0].mean(axis=(0, 1))
-        mean_square = 1 - (1 - c.NARROW**2) / misses.shape[2]
-        reach = self._narrowing * mean_square / (mean_square - c.NARROW**2)
-        miss = miss - reach * wider
-        odd = replace(pairs, scores=misses).odd
-        kept = 1 - self.weight(count, c.CURVATURE_MEMORY) * self._narrowing**2
-        self._products = kept * self._products + odd.T @ offsets
-        self._squares = kept * self._squares + (offsets**2).sum(axis=0)
+        pairs = replace(pairs, scores=self._aim.misses(pairs.scores))
+        count, widths = len(pairs.odd), self.widths
+        miss, doubts = pairs.at_the_centre(self._narrowing)
+        self._slopes.learn(pairs, 1 - self.weight(count, c.CURVATURE_MEMORY) * self._narrowing**2)
         weight = self.weight(count, c.NOISE_MEMORY)
         self._miss += weight * (miss - self._miss)
-        doubt = misses.var(axis=(0, 1, 2)).sum() * (1 + reach**2) / count
-        self._doubt = (1 - weight) ** 2 * self._doubt + weight**2 * doubt
+        self._doubt = (1 - weight) ** 2 * self._doubt + weight**2 * doubts.sum()
         size = np.linalg.norm(self._miss) + c.TINY
         near = min(1.0, c.NEAR * np.sqrt(self._doubt) / size)  # the share that may be chance
 
-        heights = -misses @ (self._miss / size)[:, np.newaxis]
+        heights = -pairs.scores @ (self._miss / size)[:, np.newaxis]
         towards = replace(pairs, scores=heights)
         self._spread += weight * ((towards.odd**2).mean() - self._spread)
         climb = super().take(towards, np.sqrt(self._spread) + c.TINY, planned, under_way)
@@ -77,10 +62,5 @@ class Calibration(Ascent):
         self._narrowing = float(np.clip(self._narrowing, c.TARGET_WIDTH, 1))
         self.widths = np.minimum(self.widths, c.WIDEST * self._narrowing**2)
         gain = min(c.TARGET_GAIN / (self.pairs + len(widths)), 1 / (2 * (count + under_way)))
-        step = np.linalg.lstsq(self._slopes, -miss, rcond=c.TARGET_RANK)[0]
+        step = np.linalg.lstsq(self._slopes.values, -miss, rcond=c.TARGET_RANK)[0]
         return (1 - near) * climb + np.clip(near**2 * gain * count * step, -widths, widths)
-
-    @property
-    def _slopes(self) -> Floats:
-        """(metrics, numbers), of the misses."""
-        return self._products / (self._squares + c.TINY)

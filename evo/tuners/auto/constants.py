@@ -7,7 +7,7 @@ set on the design tasks, and docs/auto-constants.md gives what changing each of 
 # Which search runs, and what it plans for.
 MOST_MODELLED = 10  # the most parameters for the model-based search
 MOST_MODELLED_IF_SMALL = 20  # the same, with a small budget
-MOST_MODELLED_FOR_TARGETS = 40
+MOST_MODELLED_FOR_TARGETS = 40  # or for requirements
 SMALL_BUDGET = 500
 FIRST_HORIZON = 256  # the games to plan for when there is no budget
 HORIZON_GROWTH = 4  # a search that outlasts its horizon plans for so many times as much
@@ -167,3 +167,23 @@ NEAR = 2.0  # the standard errors of a miss that are put down to chance
 TARGET_GAIN = 8.0  # with targets, as `GAIN`
 ROUNDINGS = 200  # guard: tried for the whole numbers of an answer to targets
 TARGET_RANK = 0.03  # a blend of metrics is left alone below this share of the steepest one's slope
+
+# Requirements.
+TEST_SHARE = 0.5  # source: the usual `test_games` with requirements, over the budget,
+MOST_TESTED = 4000  # source: and their most
+SAFE = 2.5  # a margin is at least so many SDs of the doubt about its mean,
+LEAST_MARGIN = 0.001  # guard: and this share of the metric's spread,
+MOST_MARGIN = 0.9  # but at most this share of half its band
+LEAST_OWN_LUCK = 0.15  # guard: with less, tiny errors in a slope would pass for news of the level
+MISS_COST = 8.0  # missing by a margin costs half of so many spreads of the goal
+CENTRE_SHARE = 1.2  # of a batch, times the share of the horizon that is played,
+MOST_CENTRE = 0.85  # up to this
+VALUE_COST = 0.04  # a least change grows by this share to leave one more value alone
+SHOWN = 2.5  # the SDs by which a changed value must be seen to help
+SCREENING_SHARE = 0.35  # of the horizon
+SCREENING_RIDGE = 0.1  # guard: a share of what the games say about one slope
+SCREENING_ROWS = 128  # or four for each number, if that is more
+SCREENING_WIDTH = 0.35  # the largest move, as a share of the range
+SPARE_LEVERS = 4  # beside two for each metric; with no more numbers than that, all are levers
+COMMIT = 0.5  # from this share of the horizon, a least change keeps to the values that it changes,
+LOYALTY = 3.0  # as any other costs this share more

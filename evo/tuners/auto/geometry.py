@@ -22,7 +22,7 @@ class Geometry:
         steps = c.CHOICE_DISTANCE / np.where(space.categorical, 2, np.maximum(space.levels, 1))
         self.grain = np.where(space.levels > 0, steps, c.JITTER)
         coded = space.categorical & (space.levels > 2)
-        self._plain = np.flatnonzero(~coded)
+        self._plain = np.flatnonzero(~coded & ((space.levels != 1) | (space.levels == 1).all()))
         self._codes = {axis: _codes(space.levels[axis], rng) for axis in np.flatnonzero(coded)}
         owners = [np.full(codes.shape[1], axis) for axis, codes in self._codes.items()]
         self.owners = np.concatenate([self._plain, *owners])

@@ -12,6 +12,7 @@ from evo.tuners.auto.aim import Aim
 from evo.tuners.auto.ascent import Ascent
 from evo.tuners.auto.budget import Budget
 from evo.tuners.auto.calibration import Calibration
+from evo.tuners.auto.compliance import Compliance
 from evo.tuners.auto.pairs import Pairs, Waiting
 from evo.tuners.auto.preferences import Preferences
 from evo.tuners.base import Batch, Scores
@@ -43,7 +44,11 @@ class GradientSearch:
         if known:
             self._centre, widths = self._taken_over(known, widths)
         self._first = self._average = self._lagging = self._centre
-        self._steps = Calibration(aim, widths) if aim.has_targets else Ascent(widths)
+        self._steps = Ascent(widths)
+        if aim.has_levels:
+            self._steps = (
+                Compliance(aim, widths, budget) if aim.has_bands else Calibration(aim, widths)
+            )
         self._steps.pairs = budget.known // 2 if known else 0
         self._preferences, self._waiting = Preferences(space, self._start), Waiting()
         self._variance, self._level = 0.0, np.zeros(aim.metrics)

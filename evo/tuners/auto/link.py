@@ -58,6 +58,10 @@ class Link:
         """How fast a share changes with the model's value."""
         return shares * (1 - shares) * self._unit
 
+    def rate(self, latent: Floats) -> Floats:
+        """How fast the metric's mean changes with the model's value."""
+        return self.range * self.slope(self.share_at(latent))
+
     def share_at(self, latent: Floats) -> Floats:
         return np.asarray(expit(self._middle + self._unit * latent))
 

@@ -44,8 +44,9 @@ class Model:
         self._mates = rows.groups[:, np.newaxis] == rows.groups
         self._squares = rows.squares[:, metric] / link.range**2
         self._guess = link.eased if guess is None else link.share(guess[:, metric])
-        self._has_target = aim.has_targets
-        self._leader = int(np.argmax(aim.fitness(rows.means if guess is None else guess)))
+        self._has_levels = aim.has_levels
+        fitness = aim.fitness(rows.means if guess is None else guess, points=rows.points)
+        self._leader = int(np.argmax(fitness))
         self._best_share = self._guess[self._leader]
         self._measure_shared_luck()
         self._solve()
@@ -74,6 +75,11 @@ class Model:
         shares = self.link.inside(self.link.share_at(latent))
         return (1 - self._correlation) * self._noises(shares).sum(0) / self.link.slope(shares) ** 2
 
+    def game_sd(self, latent: Floats) -> Floats:
+        """(n,): the SD of a game's score where the model has these values."""
+        shares = self.link.inside(self.link.share_at(latent))
+        return np.asarray(self.link.range * np.sqrt(self._noises(shares).sum(axis=0)))
+
     def misfit(self, latent: Floats) -> Floats:
         """(n,): the variance that is allowed on top of the noise, for lying off the best."""
         return self.hyper["misfit"] * (latent - self.best) ** 2
@@ -91,7 +97,8 @@ class Model:
         named |= dict(zip(NOISES, by_noise, strict=True))
         named["shared_luck"] = rho * (1 - rho) * (shared.sum() - own.sum())
         named["misfit"] = slope.diagonal() @ self._misfit
-        return named, np.bincount(self._frame.geometry.owners, by_column).astype(float)
+        owners, dimensions = self._frame.geometry.owners, self._rows.points.shape[1]
+        return named, np.bincount(owners, by_column, dimensions).astype(float)
 
     @cached_property
     def _inverse_root(self) -> Floats:
@@ -119,14 +126,15 @@ class Model:
             rows.games - 1
         ) @ rows.has_mates > c.MEASURED_AFTER:
             own = np.clip(own, -squares, 3 * squares)  # a far noisier mate must not swamp a row
-            share = np.clip(weights @ own / total, c.JITTER, 1 - c.LEAST_SHARE)
+            least = c.LEAST_OWN_LUCK if self._has_levels else c.JITTER
+            share = np.clip(weights @ own / total, least, 1 - c.LEAST_SHARE)
             self.hyper.expect("shared_luck", 1 / share - 1)
 
     def _solve(self) -> None:
         """Fit the rows, with a step of iteratively reweighted least squares from the last fit."""
         link, games = self.link, self._rows.games
         self._kernel = Kernel(
-            self.hyper, self._frame.geometry, 0.0 if self._has_target else c.EXPECTED_BOWL
+            self.hyper, self._frame.geometry, 0.0 if self._has_levels else c.EXPECTED_BOWL
         )
         self._places = self._kernel.places(self._terms)
         prior = self._kernel.covariance(self._places, self._places)
@@ -136,7 +144,7 @@ class Model:
         ]
         leeway = c.OVERRULE * np.sqrt(np.maximum(*either) / games)
         guess = link.inside(np.clip(self._guess, link.shares - leeway, link.shares + leeway))
-        self._best_share = guess[self._leader] if self._has_target else guess.max()
+        self._best_share = guess[self._leader] if self._has_levels else guess.max()
         self.best = float(link.latent(self._best_share))
         latent, slopes = link.latent(guess), link.slope(guess)
         # A row is excused only if the fit also takes it for poor. One over a cliff's edge is not.

@@ -79,11 +79,14 @@ class ModelSearch:
         last = copy.deepcopy(self, {id(self._space): self._space})
         if not last._fit(settle=True, always=True):
             return np.empty((0, self._space.dimensions))
-        options = last._surface.ranked[: c.LEADERS]
-        if not last._surface.has_cliff:  # only a game shows which side of the edge a point is on
-            options = last._options(c.CLIMB_STEPS * c.SETTLING_STEPS)
-        last._move(options, [model.posterior(options) for model in last._surface.models])
-        return distinct(last._centre, last._surface.ranked)[:2]
+        return last._answers()
+
+    def _answers(self) -> Floats:
+        surface, options = self._surface, self._surface.ranked[: c.LEADERS]
+        if not surface.has_cliff:  # only a game shows which side of the edge a point is on
+            options = self._options(c.CLIMB_STEPS * c.SETTLING_STEPS)
+        self._move(options, [model.posterior(options) for model in surface.models])
+        return distinct(self._centre, surface.ranked)[:2]
 
     def _take(self, new: list[Rows]) -> None:
         earlier = [self._rows] if self._new or self._surface.models else []
@@ -114,7 +117,7 @@ class ModelSearch:
 
     def _scouting(self) -> float:
         """From 1 to 0. Covering the space pays early, with many games, if few parameters matter."""
-        if self._aim.has_targets:
+        if self._aim.has_levels:
             return 0.0
         budget, weights = self._budget, self._surface.relevance**2
         breadth = min(self._geometry.varied, weights.sum() ** 2 / (weights**2).sum())
@@ -158,7 +161,7 @@ class ModelSearch:
         surface, own = self._surface, slice(len(options))
         latent = np.column_stack([means[own] for means, _ in posteriors])
         variances = np.column_stack([covariance.diagonal()[own] for _, covariance in posteriors])
-        if self._aim.has_targets:
+        if self._aim.has_levels:
             means = surface.means_at(latent)
             margins = surface.means_at(latent + np.sqrt(np.abs(variances))) - means
         else:  # only the lead over the present centre is in doubt
@@ -189,7 +192,7 @@ class ModelSearch:
         posteriors = [model.posterior(points) for model in surface.models]
         centre = self._move(options, posteriors)
         drawn = np.stack([draws(m[own], cov[own, own], self._rng) for m, cov in posteriors], -1)
-        fitness = surface.fitness(drawn).copy()
+        fitness = self._worth(drawn, candidates).copy()
         fitness[:, centre] = -np.inf
         rivals = fitness.argmax(axis=1)
         beliefs, noisiness = [], []
@@ -200,13 +203,25 @@ class ModelSearch:
             noise, misfit = model.noise(means), model.misfit(means)
             beliefs.append(Belief(covariance, noise / games + misfit, asked))
             noisiness.append(noise / (misfit + np.abs(covariance.diagonal()) + c.TINY))
-        direct = int(count * min(c.DIRECT / self._geometry.varied, 1 / 2) + self._rng.random())
-        chosen = np.where(self._rng.integers(2, size=direct), rivals[:direct], centre).tolist()
+        chosen = self._direct(count, rivals, centre)
         given = np.concatenate([np.arange(len(candidates), len(points)), chosen]).astype(int)
-        chosen += most_informative(beliefs, given, count - direct, len(candidates))
+        chosen += most_informative(beliefs, given, count - len(chosen), len(candidates))
         self._noisiness = float(np.median(np.array(noisiness)[:, chosen]))
         self._trail = np.vstack([self._trail, points[chosen]])[c.BATCH_ROWS - c.TRAIL :]
         return np.asarray(points[chosen])
+
+    def _worth(self, latent: Floats, points: Floats) -> Floats:
+        """(draws, n): what rivals are ranked by, from the models' values (draws, n, metrics)."""
+        return self._surface.fitness(latent, points)
+
+    def _slopes(self, means: Floats) -> Floats:
+        """(..., metrics): how fast that rises with each of these means."""
+        return self._aim.slopes(means)
+
+    def _direct(self, count: int, rivals: Ints, centre: int) -> list[int]:
+        """The candidates, of a batch of `count`, that are played for their own sake."""
+        direct = int(count * min(c.DIRECT / self._geometry.varied, 1 / 2) + self._rng.random())
+        return list(np.where(self._rng.integers(2, size=direct), rivals[:direct], centre))
 
     def _questions(self, drawn: Floats, rivals: Ints, centre: int, points: int) -> Floats:
         """(metrics, draws, points): each rival's lead over the centre, linear in each metric."""
@@ -215,14 +230,14 @@ class ModelSearch:
         usual = drawn[:, centre].mean(axis=0)
         links = (surface.means_at(usual + c.NUDGE) - surface.means_at(usual)) / c.NUDGE
         for sign, chosen in ((1, rivals), (-1, centre)):
-            slopes = self._aim.slopes(surface.means_at(drawn[each, chosen]))
+            slopes = self._slopes(surface.means_at(drawn[each, chosen]))
             questions[:, each, chosen] += sign * (slopes * links).T
         return questions
 
     def _batch(self, points: Floats, games: int) -> Batch:
         points = self._rng.permutation(points)
         size = np.clip(self._budget.horizon // c.FEWEST_SEEDS, 1, c.GROUP)
-        groups = seed_groups(points, 1 if self._aim.has_targets else size)
+        groups = seed_groups(points, size if self._aim.has_bands or not self._aim.has_levels else 1)
         return self._budget.batch(points, groups, games)
 
 

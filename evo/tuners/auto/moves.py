@@ -1,11 +1,12 @@
 """Ways of finding points that are worth asking a model about."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
 
-from evo.core.arrays import Floats
+from evo.core.arrays import Bools, Floats
 from evo.problem.space import Space
 from evo.tuners.auto import constants as c
 from evo.tuners.auto.geometry import Geometry
@@ -40,7 +41,7 @@ def around(geometry: Geometry, starts: Floats, trail: Floats, rng: np.random.Gen
     steps = np.where(rng.integers(2, size=(count, 1)), along_axes, along_trail)
     steps *= c.LONGEST_MOVE * np.exp(-c.MOVE_RANGE * rng.random((count, 1)) ** 2)
     alone = np.flatnonzero(rng.random(count) < c.AXIS_SHARE)
-    axes = rng.integers(space.dimensions, size=len(alone))
+    axes = np.unique(geometry.owners)[rng.integers(geometry.varied, size=len(alone))]
     steps[alone] = 0.0
     steps[alone, axes] = c.LONGEST_MOVE * spread[axes] * rng.normal(size=len(alone))
     rates = rng.uniform(0, 2, (count, 1)) / (1 + space.categorical.sum())
@@ -56,9 +57,15 @@ def climb(
     steps: int,
     rng: np.random.Generator,
 ) -> Floats:
-    """A higher point: the numbers go by L-BFGS-B, and then one value changes at a time."""
-    point = space.snap(_ascend(space, height, start, spread, steps)[np.newaxis])[0]
-    discrete = np.flatnonzero(space.levels > 1)
+    """A higher point: the numbers go up the slope together, and then one value changes at a time."""
+    return step_by_step(space, height, _ascend(space, height, start, spread, steps), steps, rng)
+
+
+def step_by_step(
+    space: Space, height: Height, start: Floats, steps: int, rng: np.random.Generator
+) -> Floats:
+    """A higher point, by changing one choice or whole number at a time."""
+    point, discrete = space.snap(start[np.newaxis])[0], np.flatnonzero(space.levels > 1)
     for _ in range(steps if len(discrete) else 0):
         axes, options = rng.choice(discrete, c.NEIGHBOURS), np.tile(point, (c.NEIGHBOURS, 1))
         beside = point[axes] + rng.choice([-1, 1], len(axes)) / space.levels[axes]
@@ -88,8 +95,31 @@ def _ascend(space: Space, height: Height, start: Floats, spread: Floats, steps: 
 
     room = np.column_stack([-start / spread, (1 - start) / spread])[numbers]
     bounds = np.clip(room, -c.CLIMB_REACH, c.CLIMB_REACH)
-    options = {"maxfun": steps, "gtol": c.NUDGE, "ftol": 0}
-    found = minimize(
-        cost, 0 * room[:, 0], method="L-BFGS-B", jac=True, bounds=bounds, options=options
-    )
-    return np.asarray(start + found.x @ basis)
+    method: dict[str, Any] = {
+        "method": "L-BFGS-B",
+        "options": {"maxfun": steps, "gtol": c.NUDGE, "ftol": 0},
+    }
+    if constraints := for_slsqp(space, start, start, basis):
+        method = {
+            "method": "SLSQP",
+            "options": {"maxiter": steps, "ftol": c.NUDGE**2},
+            "constraints": constraints,
+        }
+    found = minimize(cost, 0 * room[:, 0], jac=True, bounds=bounds, **method)
+    return np.asarray(start + np.nan_to_num(found.x) @ basis)
+
+
+def for_slsqp(space: Space, start: Floats, origin: Floats, basis: Floats) -> list[dict[str, Any]]:
+    """The space's constraints near `start`, on variables whose point is `origin + v @ basis`."""
+    limits = space.limits(start)
+    can_move = (limits.at(start)[1] @ basis.T).any(axis=1)
+
+    def part(rows: Bools, kind: str) -> dict[str, Any]:
+        return {
+            "type": kind,
+            "fun": lambda v: -limits.at(origin + v @ basis)[0][rows],
+            "jac": lambda v: -limits.at(origin + v @ basis)[1][rows] @ basis.T,
+        }
+
+    kinds = {"eq": can_move & limits.is_equality, "ineq": can_move & ~limits.is_equality}
+    return [part(rows, kind) for kind, rows in kinds.items() if rows.any()]

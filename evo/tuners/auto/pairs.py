@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from evo.core.arrays import Floats, Ints
+from evo.tuners.auto import constants as c
 from evo.tuners.base import Scores
 
 
@@ -39,6 +40,43 @@ class Pairs:
     def flat_offsets(self) -> Floats:
         """(n, numbers)."""
         return flat(self.offsets)
+
+    def at_the_centre(self, narrowing: float = 1.0) -> tuple[Floats, Floats]:
+        """(metrics,): the means if there had been no offsets, and the variances of those.
+
+        The first pair of each group must be narrow. `narrowing` is the share of the way to go.
+        """
+        means, count = self.scores.mean(axis=(0, 1, 2)), len(self.odd)
+        wider = means - self.scores[:, :, 0].mean(axis=(0, 1))
+        mean_square = 1 - (1 - c.NARROW**2) / self.scores.shape[2]
+        reach = narrowing * mean_square / (mean_square - c.NARROW**2)
+        return means - reach * wider, self.scores.var(axis=(0, 1, 2)) * (1 + reach**2) / count
+
+
+class Slopes:
+    """Each metric's slope along each number, by regression on the pairs."""
+
+    def __init__(self, metrics: int, numbers: int) -> None:
+        self._products, self._squares = np.zeros((metrics, numbers)), np.zeros(numbers)
+
+    @property
+    def values(self) -> Floats:
+        """(metrics, numbers)."""
+        return self._products / (self._squares + c.TINY)
+
+    def learn(self, pairs: Pairs, kept: float) -> None:
+        self._products = kept * self._products + pairs.odd.T @ pairs.flat_offsets
+        self._squares = kept * self._squares + (pairs.flat_offsets**2).sum(axis=0)
+
+    def rounded(self, numbers: Floats, grain: Floats) -> Floats:
+        """Of some random roundings, the one that least disturbs the means."""
+        shifts = grain * np.random.default_rng(0).uniform(-0.5, 0.5, (c.ROUNDINGS, len(grain)))
+        cells = np.floor((numbers + shifts) / np.where(grain > 0, grain, 1))
+        options = np.where(
+            grain > 0, np.clip((cells + 0.5) * grain, grain / 2, 1 - grain / 2), numbers
+        )
+        errors = (options - np.clip(numbers, grain / 2, 1 - grain / 2)) @ self.values.T
+        return np.asarray(options[np.argmin((errors**2).sum(axis=1))])
 
 
 def flat(grouped: Floats) -> Floats:

@@ -80,3 +80,19 @@ class Rows:
     def fullest(self, count: int) -> "Rows":
         """The `count` rows with the most games, and of equals the latest."""
         return self[np.sort(np.argsort(self.games, kind="stable")[-count:])]
+
+
+def pooled(told: Scores) -> list[Scores]:
+    """With one long row in place of those that repeat a point on seeds of their own."""
+    _, group, sizes = np.unique(told.seeds[:, 0], return_inverse=True, return_counts=True)
+    alone, parts = np.flatnonzero(sizes[group] == 1), []
+    rest = np.ones(len(group), dtype=bool)
+    for point in np.unique(told.points[alone], axis=0):
+        if len(rows := alone[(told.points[alone] == point).all(axis=1)]) > 1:
+            seeds, games = told.seeds[rows].reshape(1, -1), np.concatenate(told.games[rows])
+            parts.append(
+                Scores(point[np.newaxis], seeds, games[np.newaxis], told.fitnesses[rows[:1]])
+            )
+            rest[rows] = False
+    others = Scores(told.points[rest], told.seeds[rest], told.games[rest], told.fitnesses[rest])
+    return [others, *parts] if rest.any() else parts

@@ -50,7 +50,7 @@ class Surface:
         for model in self.models:
             model.learn(steps + settle * c.SETTLING_STEPS)
         fitted = np.column_stack([model.overruled for model in self.models])
-        self.ranked = rows.points[np.argsort(-self.fitness(fitted), kind="stable")]
+        self.ranked = rows.points[np.argsort(-self.fitness(fitted, rows.points), kind="stable")]
 
     @property
     def has_cliff(self) -> bool:
@@ -66,15 +66,31 @@ class Surface:
         """The metrics' means where the models have these values (..., metrics)."""
         return np.stack([m.link.mean_at(latent[..., k]) for k, m in enumerate(self.models)], -1)
 
-    def fitness(self, latent: Floats) -> Floats:
-        """(...,): a smooth number that orders values (..., metrics) as the objective does."""
-        if self._aim.has_targets:
+    def means(self, points: Floats) -> Floats:
+        """(n, metrics): the metrics' means at these points."""
+        return self.means_at(np.column_stack([model.mean(points) for model in self.models]))
+
+    def errors(self, point: Floats) -> Floats:
+        """(2, metrics): the SD of a game at this point, and that of the doubt about its mean."""
+        found = []
+        for model in self.models:
+            latent, covariance = model.posterior(point[np.newaxis])
+            found.append(
+                [model.game_sd(latent), model.link.rate(latent) * np.sqrt(abs(covariance[0]))]
+            )
+        return np.array(found)[..., 0].T
+
+    def fitness(self, latent: Floats, points: Floats) -> Floats:
+        """(..., n): a number that orders values (..., n, metrics) as the objective does."""
+        if self._aim.has_bands:
+            return self._aim.fitness(self.means_at(latent), points=points)
+        if self._aim.has_levels:
             return np.asarray(-(self._aim.misses(self.means_at(latent)) ** 2).sum(axis=-1))
         return latent[..., 0]
 
     def height(self, points: Floats) -> Floats:
         """(n,): that number at these points."""
-        return self.fitness(np.column_stack([model.mean(points) for model in self.models]))
+        return self.fitness(np.column_stack([model.mean(points) for model in self.models]), points)
 
     def _review(self, rows: Rows, latent: Floats) -> tuple[Floats, Bools]:
         """How little each row says about the best, and whether it fell far short of the model."""
@@ -84,7 +100,7 @@ class Surface:
             noise = model.noise(fitted)
             leeway = c.OVERRULE * np.sqrt(np.maximum(noise, model.noise(seen)) / rows.games)
             values = np.clip(fitted, seen - leeway, seen + leeway)
-            best = model.best if self._aim.has_targets else values.max()
+            best = model.best if self._aim.has_levels else values.max()
             gaps = np.minimum(np.abs(values - best), np.abs(fitted - best))
             errors += np.median(noise) / rows.games + (c.ROW_GAP * gaps) ** 2
             fallen |= np.abs(values - best) > 2 * np.abs(fitted - best) + c.FALL

@@ -11,6 +11,8 @@ from evo.tuners.auto.aim import Aim
 from evo.tuners.auto.budget import Budget
 from evo.tuners.auto.gradient_search import GradientSearch
 from evo.tuners.auto.model_search import ModelSearch
+from evo.tuners.auto.requirement_search import RequirementSearch
+from evo.tuners.auto.screening import Screening
 from evo.tuners.base import Batch, IncrementalTuner, Options, Problem, Scores
 
 
@@ -44,8 +46,12 @@ class Auto(IncrementalTuner[Options]):
         starts = self.problem.starts
         is_small = self.horizon is not None and self._budget.horizon <= c.SMALL_BUDGET
         most = c.MOST_MODELLED_IF_SMALL if is_small else c.MOST_MODELLED
-        most = c.MOST_MODELLED_FOR_TARGETS if aim.has_targets else most
-        kind = ModelSearch if np.count_nonzero(self.space.levels != 1) <= most else GradientSearch
+        most = c.MOST_MODELLED_FOR_TARGETS if aim.has_levels else most
+        kind: type[ModelSearch | GradientSearch | Screening]
+        if np.count_nonzero(self.space.levels != 1) <= (aim.levers if aim.change else most):
+            kind = RequirementSearch if aim.has_bands else ModelSearch
+        else:
+            kind = Screening if aim.change else GradientSearch
         for scores in sorted(known, key=lambda scores: -np.abs(scores.games).max()):
             aim.calibrate(scores.games)  # the largest set the units
         self._search = kind(self.space, aim, self._budget, self.rng, starts, self._scaled(known))

@@ -1,0 +1,46 @@
+"""Which scenario each game is played in. A round is one game in each scenario."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evo.core.arrays import Floats, Ints
+
+_GOLDEN = (5**0.5 - 1) / 2
+
+
+def in_turn(labels: Sequence[str], numbers: Ints) -> NDArray[Any] | None:
+    """The scenarios of the games with these numbers; None if there are none.
+
+    Each round begins at another one, or a tuner's rhythm might tie a setting to a few of them.
+    """
+    if not labels:
+        return None
+    rounds, places = np.divmod(numbers, len(labels))
+    first = (rounds * _GOLDEN % 1 * len(labels)).astype(np.int64)
+    return np.array(labels, dtype=object)[(places + first) % len(labels)]
+
+
+def in_rounds(labels: Sequence[str], seeds: Ints) -> tuple[Ints, NDArray[Any] | None]:
+    """The seeds and the scenarios (n, games) that play each of (n, rounds) seeds in all of them."""
+    if not labels:
+        return seeds, None
+    return seeds.repeat(len(labels), axis=1), np.tile(np.array(labels, dtype=object), seeds.shape)
+
+
+def round_means(games: Floats, size: int) -> Floats:
+    """Independent numbers whose mean weighs all scenarios equally, from a test's games in order.
+
+    A game that is NaN counts as its scenario's mean, and that scenario's other games are moved as
+    much further out as keeps the mean's error right. A scenario without any game is left out.
+    """
+    table = games.reshape(-1, size)
+    table = table[:, np.isfinite(table).any(axis=0)]
+    known = np.isfinite(table)
+    table, known = table[known.any(axis=1)], known[known.any(axis=1)]
+    if not known.all():
+        means = np.nanmean(table, axis=0)
+        table = means + np.where(known, table - means, 0.0) / known.mean(axis=0)
+    return table.mean(axis=1) if table.size else np.empty(0)

@@ -1,0 +1,73 @@
+"""The part of a conclusion that is about the requirements."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from evo.core.vectors import flattened
+from evo.problem.objective import Objective
+from evo.study.requirements import BREAKS, MEETS, NEARER, NO_NEARER, NO_NEED, each_band
+from evo.study.text import band_text, change_text, interval, listed
+
+Result = Mapping[str, Any]
+
+MOST_NAMED = 4  # in a sentence
+ADVICE = {
+    MEETS: "The new values meet every requirement.",
+    NEARER: "Your values miss the requirements, and the new ones came nearer in the test.",
+    BREAKS: "Keep your values: the best other setting did not keep to the requirements.",
+    NO_NEARER: "Keep your values: no other setting was shown to come nearer to the requirements.",
+    NO_NEED: "Keep your values: they meet every requirement.",
+}
+
+
+def advice_by_requirements(result: Result, objective: Objective) -> str | None:
+    """The conclusion's opening, if the requirements decided between the old and the new values."""
+    if (verdict := _verdict(result, objective)) not in (MEETS, NEARER):
+        return ADVICE.get(verdict)
+    defaults = result["defaults"]
+    if objective.is_least_change:
+        new, old = (flattened(values, values) for values in (result["best"], defaults["values"]))
+        changed = sum(name not in old or value != old[name] for name, value in new.items())
+        return f"{ADVICE[verdict]} They differ from yours in {changed} of {len(new)} values."
+    change = change_text(defaults["metrics"], result["metrics"], objective.goals[0].metrics)
+    return f"{ADVICE[verdict]} They take the mean of {change}."
+
+
+def on_the_requirements(result: Result, objective: Objective) -> list[str]:
+    """Sentences on those that the advised values do not meet."""
+    bands = each_band(result.get("requirements", {}))
+    if all(each["reached"] for each in bands.values()):
+        is_said = _verdict(result, objective) in (MEETS, NO_NEED)
+        return ["Every requirement is met."] if bands and not is_said else []
+    sentences = []
+    for word in ("missed", "undecided"):
+        if names := [name for name, each in bands.items() if each["verdict"] == word]:
+            means = [_mean_and_band(name, result, bands[name]) for name in names[:MOST_NAMED]]
+            means += ["and others"] * (len(names) > MOST_NAMED)
+            count = "One requirement is" if len(names) == 1 else f"{len(names)} requirements are"
+            sentences.append(f"{count} {word}: {'; '.join(means)}.")
+    if "conflict" in result:
+        whose = "tried" if "challenger" in result else "advised"
+        nearest = f"The {whose} values are the nearest that the search found."
+        return [*sentences, _conflict(result["conflict"]), nearest]
+    if needed := max(each.get("games_needed", 0) for each in bands.values()):
+        sentences.append(f"About {needed:,} test games would settle what is undecided.")
+    return sentences
+
+
+def _verdict(result: Result, objective: Objective) -> str:
+    verdict = str(result.get("defaults", {}).get("verdict", ""))
+    if verdict or not objective.is_least_change:
+        return verdict
+    return NO_NEED if all(v["reached"] for v in result["requirements"].values()) else NO_NEARER
+
+
+def _mean_and_band(name: str, result: Result, verdict: Result) -> str:
+    mean = interval(result["metrics"][name]) if name in result["metrics"] else "unknown"
+    return f"{name} is {mean} and must be {band_text(verdict['band'])}"
+
+
+def _conflict(names: list[str]) -> str:
+    if len(names) == 1:
+        return f"The requirement on {names[0]} seems out of reach within these ranges."
+    return f"The requirements on {listed(names)} seem to conflict: no setting met them together."

@@ -1,0 +1,137 @@
+"""The model-based search when there are requirements."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evo.core.arrays import Floats, Ints
+from evo.problem.space import Space
+from evo.tuners.auto import constants as c
+from evo.tuners.auto.bands import Bands
+from evo.tuners.auto.model_search import ModelSearch, Posterior
+from evo.tuners.auto.moves import distinct, step_by_step
+from evo.tuners.auto.rows import pooled
+from evo.tuners.auto.solver import Solver
+from evo.tuners.base import Scores
+
+
+class RequirementSearch(ModelSearch):
+    """Its centre is the solution of the models' own problem.
+
+    A rival is a point that would be better if the metrics were charged at their prices there. The
+    centre itself is played more and more, as every doubt about its means widens the margins.
+
+    A least change settles on its values in good time, so that the rest of the games test those.
+    """
+
+    _has_settled = False
+
+    def tell(self, told: Sequence[Scores]) -> None:
+        super().tell([part for scores in told for part in pooled(scores)])
+
+    def _options(self, steps: int) -> Floats:
+        solver, starts = (
+            self._solver(self._centre),
+            np.array([self._centre, self._surface.ranked[0]]),
+        )
+        if self._has_settled:
+            starts = starts[:1]
+        relaxed = np.array(
+            [solver.relaxed(self._space, s, 2 * steps) for s in distinct(self._space.snap(starts))]
+        )
+        best = relaxed[np.argmax(solver.merit(self._space.legal(relaxed)))]
+        self._prices = solver.prices(best)
+        top = step_by_step(self._space, solver.merit, best, steps, self._rng)
+        return top[np.newaxis]
+
+    def _move(self, options: Floats, posteriors: list[Posterior]) -> int:
+        self._centre = options[0]
+        return 0
+
+    def _worth(self, latent: Floats, points: Floats) -> Floats:
+        means = self._surface.means_at(latent)
+        return np.asarray(self._aim.goal(means, points) - means @ self._prices)
+
+    def _slopes(self, means: Floats) -> Floats:
+        return self._aim.slopes(means) - self._prices
+
+    def _direct(self, count: int, rivals: Ints, centre: int) -> list[int]:
+        share = c.CENTRE_SHARE * self._budget.progress
+        return [centre] * int(count * min(share, c.MOST_CENTRE) + self._rng.random())
+
+    def _refine(self, count: int, games: int, pending: Floats) -> Floats:
+        if self._aim.change and not self._has_settled and self._budget.progress > c.COMMIT:
+            self._centre, self._has_settled = self._solution(), True
+        points = super()._refine(count, games, pending)
+        noise, doubt = self._surface.errors(self._centre)  # shared luck does not cancel in a mean
+        self._noisiness = max(self._noisiness, float((noise**2 / (doubt**2 + c.TINY)).max()))
+        return points
+
+    def _answers(self) -> Floats:
+        return distinct(self._solution(), self._surface.ranked)[:2]
+
+    def _solution(self) -> Floats:
+        """The margins are measured again at the solution. Then a least change is pruned."""
+        point = self._options(c.CLIMB_STEPS * c.SETTLING_STEPS)[0]
+        solver, space, change = self._solver(point), self._space, self._aim.change
+        if not change:
+            return self._rounded(solver, space, point)
+        unchanged = np.flatnonzero(point == change.origin)
+        space = space.holding(unchanged, point[unchanged])
+        point = self._rounded(solver, space, point)
+        for axis in np.argsort(np.abs(point - change.origin), kind="stable"):
+            if point[axis] != change.origin[axis]:
+                space, point = self._pruned(solver, space, point, axis)
+        return point
+
+    def _solver(self, point: Floats) -> Solver:
+        noise, doubt = self._surface.errors(point)
+        bands = Bands.of(self._aim, noise, doubt, self._budget.own)
+        loyalty = c.LOYALTY * self._has_settled
+        return Solver(self._surface, self._aim, bands, self._spread, loyalty)
+
+    def _rounded(self, solver: Solver, space: Space, start: Floats) -> Floats:
+        """The solution, with the coarsest number rounded first, so that the others can make up."""
+        steps, levels = c.CLIMB_STEPS * c.SETTLING_STEPS, space.levels
+        point, held = solver.relaxed(space, start, steps), space
+        for axis in np.flatnonzero(~space.categorical & (levels > 1))[
+            np.argsort(levels[~space.categorical & (levels > 1)])
+        ]:
+            place = point[axis] * levels[axis] - 0.5
+            if abs(place - round(place)) < c.NUDGE:
+                continue
+            ways = []
+            for whole in (np.floor(place), np.ceil(place)):
+                fixed = held.holding(axis, (whole + 0.5) / levels[axis])
+                ways.append(
+                    (fixed, solver.relaxed(fixed, fixed.legal(point[np.newaxis])[0], steps))
+                )
+            merits = [solver.merit(fixed.legal(each[np.newaxis]))[0] for fixed, each in ways]
+            held, point = ways[np.argmax(merits)]
+        return step_by_step(space, solver.merit, point, steps, self._rng)
+
+    def _pruned(
+        self, solver: Solver, space: Space, point: Floats, axis: int
+    ) -> tuple[Space, Floats]:
+        """With one value back at its default, unless changing it is shown to help, and pays."""
+        change = self._aim.change
+        assert change
+        fixed = space.holding(axis, change.origin[axis])
+        back = fixed.snap(point[np.newaxis])[0]
+        without = self._rounded(solver, fixed, back)
+        allowance = c.VALUE_COST * change.at(point[np.newaxis])[0] / self._aim.goal_unit
+        merits = solver.merit(np.array([point, without]))
+        if merits[1] >= merits[0] - allowance or not self._helps(solver, point, back):
+            return fixed, without
+        return space, point
+
+    def _helps(self, solver: Solver, point: Floats, other: Floats) -> bool:
+        """Whether the models are sure that `other` lies further from the requirements."""
+        prices, lead, variance = solver.prices(other), 0.0, c.TINY
+        stretch = max(1, c.SCREENING_WIDTH / (np.abs(point - other).max() + c.TINY))
+        point = np.clip(other + stretch * (point - other), 0, 1)  # a small change shows too little
+        for model, price in zip(self._surface.models, prices, strict=True):
+            latent, covariance = model.posterior(np.array([other, point]))
+            weights = price * model.link.rate(latent.mean()) * np.array([1, -1])
+            lead, variance = lead + weights @ latent, variance + weights @ covariance @ weights
+        return bool(lead > c.SHOWN * np.sqrt(abs(variance)))
