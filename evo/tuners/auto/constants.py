@@ -34,6 +34,7 @@ MOST_ROWS = 256  # in a model; a fit's time grows with the cube of this
 MOST_KEPT_ROWS = 1200  # guard: for the scout, and to choose a warm start's rows from
 MOST_PENDING = 48  # guard: points under way that a new batch allows for
 ROW_GAP = 0.1  # in choosing rows, this share of a row's gap to the best counts as noise
+ROW_LOTTERY = 0.3  # and each row's noise is varied by this SD of its logarithm
 FALL = 0.5  # a row that lies so many SDs of the rows lower than was expected shows a cliff,
 FALL_MEMORY = 10  # which is kept in mind for so many batches
 MOST_COLUMNS = 32  # guard: for the code of one choice

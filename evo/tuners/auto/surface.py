@@ -36,6 +36,8 @@ class Surface:
             latent = np.column_stack([model.mean(rows.points) for model in self.models])
             errors, fallen = self._review(rows, latent)
             self._falls = [*self._falls, fallen[len(self.rows) :].any()][-c.FALL_MEMORY :]
+            # Were near ties decided by the gap, the rows that show the slopes would all be lost.
+            errors *= np.random.default_rng(self._seen).lognormal(0, c.ROW_LOTTERY, len(errors))
             kept = np.sort(np.argsort(errors, kind="stable")[: c.MOST_ROWS])
             self.rows, guess = rows[kept], self.means_at(latent[kept])
         else:
