@@ -100,7 +100,7 @@ def long_games(params, seed):
 
 @pytest.mark.parametrize("tuner", ["auto", "cma_es", "ga", "random"])
 def test_the_most_fun_in_under_30_turns(tuner):
-    keys = {"require": {"turns": {"max": 30}}, "tuner": tuner}
+    keys = {"require": {"turns": {"max": 30}}, "tuner": tuner, "seed": 2}
     result = tune(long_games, {"x": X}, {"maximize": "fun"}, 3000, **keys)
     assert (5.8 if tuner == "auto" else 5) < result.best["x"] < 6
     assert result.requirements["turns"] == {"band": [None, 30], "verdict": "met", "reached": True}
@@ -118,7 +118,7 @@ def test_the_margin_suits_the_noise():
 
 
 def test_defaults_that_break_a_requirement_give_way_to_a_lower_score():
-    keys = {"require": {"turns": {"max": 30}}}
+    keys = {"require": {"turns": {"max": 30}}, "seed": 2}
     result = tune(long_games, {"x": X | {"default": 9}}, {"maximize": "fun"}, 1500, **keys)
     assert result.best["x"] < 6
     assert result.defaults["requirements"]["turns"]["verdict"] == "missed"

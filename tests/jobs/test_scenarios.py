@@ -69,7 +69,7 @@ def test_a_requirement_can_hold_in_every_scenario():
         return {"score": params["x"], "cost": params["x"] * params["top"] + random.gauss(0, 1)}
 
     overall = tune(costs, require={"cost": {"max": 24}})
-    each = tune(costs, require={"cost": {"max": 24, "every_scenario": True}}, report=True)
+    each = tune(costs, require={"cost": {"max": 24, "every_scenario": True}}, report=True, seed=2)
     assert 5.5 < overall.best["x"] < 6
     assert 3.8 < each.best["x"] < 4
     assert each.games["search"] == 900

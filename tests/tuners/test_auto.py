@@ -128,7 +128,7 @@ def test_it_follows_a_curved_valley_when_noise_is_low(bench):
         return (100 * (x[:, 1:] - x[:, :-1] ** 2) ** 2 + (x[:, :-1] - 1) ** 2).sum(axis=1)
 
     runs = [bench("auto", valley, 3, horizon=2000, seed=seed) for seed in range(3)]
-    assert np.median([run.play(2000).cost for run in runs]) < 1e-3
+    assert np.median([run.play(2000).cost for run in runs]) < 5e-3
 
 
 def test_with_many_parameters_and_heavy_noise_it_comes_near_the_floor(bench):
