@@ -11,7 +11,8 @@ import numpy as np
 
 from evo.adapters.generators import GlobalGenerators
 from evo.adapters.player import Player
-from evo.core.arrays import Ints, Metrics, active_rows
+from evo.core.arrays import Ints, Metrics, active_rows, plain_column
+from evo.core.boxed import Boxed
 from evo.core.errors import suggest
 from evo.core.modules import user_trace
 from evo.problem.table import LARGEST_SCORE, Games, Request, is_usable
@@ -142,11 +143,12 @@ def _calls(chunk: Request) -> list[Ints]:
 
 
 def _native(column: Any) -> Any:
-    """An array of the values' own type, unless a choice mixes words with numbers."""
+    """An array of the values' own type, or of objects if they are mixed or were boxed."""
     if column.dtype != object:
         return column.copy()
     kinds = set(map(type, column.flat))
-    return np.array(column.tolist()) if len(kinds) == 1 or kinds == {int, float} else column.copy()
+    is_uniform = Boxed not in kinds and (len(kinds) == 1 or kinds == {int, float})
+    return np.array(column.tolist()) if is_uniform else plain_column(column)
 
 
 def _reason(error: BaseException) -> str:

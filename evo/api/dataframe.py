@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evo.core.arrays import Ints
+from evo.core.arrays import Ints, plain_column
 from evo.core.vectors import labels
 from evo.problem.table import Games
 
@@ -60,14 +60,15 @@ def _columns(block: Games, positions: Ints) -> dict[str, Any]:
     values: dict[str, Any] = {
         name: [value] * len(positions) for name, value in request.fixed.items()
     }
-    for name, column in request.values.items():
+    for name, cells in request.values.items():
+        column = plain_column(cells)
         if column.ndim == 2:
             values.update(zip(labels(name, column.shape[1]), column.T, strict=True))
         else:
             values[name] = column
     for name, column in values.items():
         columns[f"params.{name}" if name in _FIRST else name] = column
-    columns |= {f"second.{name}": column for name, column in request.second.items()}
+    columns |= {f"second.{name}": plain_column(cells) for name, cells in request.second.items()}
     for name, scores in games.metrics.items():
         columns[f"metrics.{name}" if name in {*_FIRST, *columns} else name] = scores.ravel()
     return columns

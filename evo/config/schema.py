@@ -24,6 +24,7 @@ from pydantic import (
 from evo.config.scenarios import expanded, labelled
 from evo.config.source import Source
 from evo.core.arrays import column_of
+from evo.core.boxed import boxed
 from evo.core.errors import InputError, suggest
 from evo.core.modules import find_object
 from evo.core.section import MAX_GAMES, Count, Integer, Real, Section, lookup, refuse
@@ -245,7 +246,12 @@ class Config(Section):
     def defaults(self) -> dict[str, Any]:
         """Each parameter's `default`, where it has one. A vector's is a whole list."""
         parameters = self.parameters.items()
-        return {name: p.spread(p.default) for name, p in parameters if p.default is not None}
+        return {name: p.spread(p.default) for name, p in parameters if p.has_default}
+
+    @property
+    def vectors(self) -> set[str]:
+        """The parameters that have a `size`. A list under another name is a single value."""
+        return {name for name, parameter in self.parameters.items() if parameter.size}
 
     @property
     def vector_items(self) -> dict[str, tuple[str, int]]:
@@ -339,8 +345,12 @@ class Config(Section):
                     refuse(at, "a condition needs a choice, a bool or an int, not a float")
                 for value in wanted:
                     # Format 1 allowed a value between two steps, and its folders must still open.
-                    if not (is_stored or self.parameters[other].takes(column_of([value]))[0]):
-                        refuse(at, f"{other} is never {value!r}; use one of its values")
+                    if is_stored or self.parameters[other].takes(column_of([boxed(value)]))[0]:
+                        continue
+                    if self.parameters[other].allows(wanted):
+                        refuse(at, f"this lists several values; for that one, write [{wanted}]")
+                    shown = "null" if value is None else repr(value)
+                    refuse(at, f"{other} is never {shown}; use one of its values")
         try:
             TopologicalSorter({name: p.when for name, p in self.parameters.items()}).prepare()
         except CycleError as error:
@@ -356,7 +366,7 @@ class Config(Section):
                 example = "require: {win: {min: 0.45, max: 0.55}}"
                 refuse("objective", f"{LEAST_CHANGE} needs something to meet; add, say, {example}")
             for name, parameter in self.parameters.items():
-                if parameter.default is None and not parameter.when:
+                if not (parameter.has_default or parameter.when):
                     problem = f"{LEAST_CHANGE} needs the value to stay near; add its default"
                     refuse(("parameters", name), problem)
         return self
@@ -402,7 +412,9 @@ class Config(Section):
         if len(self.objective) == 1:
             (goal,) = data["objective"]
             data["objective"] = LEAST_CHANGE if goal == {"minimize": CHANGE} else goal
-        for parameter in data["parameters"].values():
+        for name, parameter in data["parameters"].items():
+            if self.parameters[name].has_default:
+                parameter.setdefault("default", None)
             if not parameter["when"]:
                 del parameter["when"]
         for section, key, usual in (

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evo.core.boxed import Boxed, unboxed
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
@@ -14,6 +16,7 @@ Columns = dict[str, NDArray[Any]]
 """Parameter name to its value in each row: (n,), or (n, size) for a vector.
 
 None marks a parameter that `when` switches off. A vector then has None for each of its items.
+A choice that is a list, a mapping or null is `Boxed`.
 """
 
 Metrics = dict[str, Floats]
@@ -21,12 +24,28 @@ Metrics = dict[str, Floats]
 
 
 def rows(columns: Columns) -> list[dict[str, Any]]:
-    """Each row's active values, as plain Python objects."""
+    """Each row's active values, as plain Python objects that no other row shares."""
     lists = [_listed(column) for column in columns.values()]
-    return [
+    settings = [
         {name: value for name, value in zip(columns, row, strict=True) if value is not None}
         for row in zip(*lists, strict=True)
     ]
+    for name in (name for name, column in columns.items() if has_boxes(column)):
+        for setting in settings:
+            if name in setting:
+                setting[name] = unboxed(setting[name])
+    return settings
+
+
+def has_boxes(column: NDArray[Any]) -> bool:
+    return column.dtype.hasobject and Boxed in map(type, column.flat)
+
+
+def plain_column(column: NDArray[Any]) -> NDArray[Any]:
+    """A copy of the same shape, in which each box has given way to a copy of its value."""
+    if not has_boxes(column):
+        return column.copy()
+    return np.fromiter(map(unboxed, column.flat), object).reshape(column.shape)
 
 
 def column_of(values: list[Any]) -> NDArray[Any]:

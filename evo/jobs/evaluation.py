@@ -2,6 +2,7 @@
 
 import difflib
 import itertools
+import json
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -154,7 +155,7 @@ def _settings(config: Config, game: Game) -> dict[str, Values]:
     for label, given in named.items():
         for point in itertools.product(*config.sweep.values()):
             swept = dict(zip(config.sweep, point, strict=True))
-            words = [f"{name}={value}" for name, value in swept.items()]
+            words = [f"{name}={_cell_text(value)}" for name, value in swept.items()]
             name = ", ".join([label, *words] if len(named) > 1 or not words else words)
             asked = given | swept
             values = {key: _typed(config, key, v) for key, v in asked.items() if key not in items}
@@ -176,7 +177,8 @@ def _typed(config: Config, name: str, value: Any) -> Any:
     if (parameter := config.parameters.get(name)) is None:
         return value
     if parameter.size and isinstance(value, list):
-        named = zip(value, labels(name, len(value)), strict=True)
+        items = parameter.spread(value)
+        named = zip(items, labels(name, len(items)), strict=True)
         return [_typed_item(config, name, item, label) for item, label in named]
     return _typed_item(config, name, value, name)
 
@@ -192,11 +194,17 @@ def _typed_item(config: Config, name: str, value: Any, label: str) -> Any:
     if isinstance(parameter, Choice):
         if value in parameter.values:
             return parameter.values[parameter.values.index(value)]
-        words = [
-            str(each).lower() if isinstance(each, bool) else str(each) for each in parameter.values
-        ]
-        problem = f"{value!r} is not one of its values; {suggest(value, words)}"
+        words = [each if isinstance(each, str) else json.dumps(each) for each in parameter.values]
+        shown = _cell_text(value)
+        problem = f"{repr(value) if shown is value else shown} is not one of its values"
+        problem += f"; {suggest(shown, words)}"
     raise config.source.error(("parameters", label), problem)
+
+
+def _cell_text(value: Any) -> Any:
+    """A list, a mapping or null as JSON text; any other value as it is."""
+    is_nested = isinstance(value, list | dict | None)
+    return json.dumps(value, ensure_ascii=False) if is_nested else value
 
 
 def _check_spelling(config: Config, game: Game, values: Values, label: str) -> None:
@@ -216,7 +224,8 @@ def _request(
     config: Config, number: int, values: Values, seeds: Ints, labels: list[str]
 ) -> Request:
     """Parameters reach the game as they would in a search, and other values as fixed ones."""
-    tuned = {n: column_of([v]) for n, v in values.items() if n in config.parameters}
+    parameters = config.parameters
+    tuned = {n: column_of([parameters[n].cells(v)]) for n, v in values.items() if n in parameters}
     fixed = {name: value for name, value in values.items() if name not in tuned}
     seeds, scenarios = in_rounds(labels, seeds)
     return Request("test", number, tuned, seeds, fixed, scenarios=scenarios)
@@ -239,14 +248,16 @@ def _differences(tested: Tested, labels: list[str]) -> list[dict[str, Any]]:
 def _trials(
     config: Config, settings: Mapping[str, Values], first: Request, scores: Metrics
 ) -> bytes:
-    settings = {label: flattened(values, config.parameters) for label, values in settings.items()}
+    vectors = config.vectors
+    settings = {label: flattened(values, vectors) for label, values in settings.items()}
     names = list(dict.fromkeys(name for values in settings.values() for name in values))
 
     shared = {"seed": first.seeds[0].tolist()}
     shared |= {} if first.scenarios is None else {"scenario": first.scenarios[0].tolist()}
 
     def trials(row: int, label: str) -> Iterator[list[Any]]:
-        values = [settings[label].get(name) for name in names]
+        given = settings[label]
+        values = [_cell_text(given[name]) if name in given else None for name in names]
         for game in zip(*shared.values(), *(s[row].tolist() for s in scores.values()), strict=True):
             yield [label, *values, *game]
 

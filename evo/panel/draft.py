@@ -67,7 +67,9 @@ class Draft:
     def parameter_fields(self) -> dict[str, list[Field]]:
         return {
             name: [
-                Field(("parameters", name, key), _text(entry.get(key)))
+                Field(
+                    ("parameters", name, key), (_text(entry[key]) or "null") if key in entry else ""
+                )
                 for key in ("low", "high", "values", "size", "default")
                 if key in entry or key == "default"
             ]
@@ -98,7 +100,7 @@ class Draft:
             for name in sections:
                 section = section[name]
             section[last] = yaml_text.parse(text, ".".join([*sections, last]))[0]
-            if section[last] is None:
+            if section[last] is None and not (last == "default" and text.strip()):
                 del section[last]
         Plan.of(build_config(written, Source(self.name), self.path.parent))
         return written

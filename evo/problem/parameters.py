@@ -1,7 +1,7 @@
 """The kinds of parameter, and how each maps the unit interval onto its values."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from functools import cache, cached_property
 from typing import Annotated, Any, Self
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from evo.core.arrays import Bools, Floats
+from evo.core.boxed import Boxed, boxed, frozen, unboxed
 from evo.core.errors import suggest
 from evo.core.section import Integer, Real, Section, lookup, refuse
 
@@ -19,10 +20,15 @@ MAX_NUMBERS = 2_000  # in all parameters together
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
-    if not isinstance(value, bool | int | float | str):
-        raise ValueError(f"expected a number, a word, true or false, got {value!r}")
+    value = unboxed(value)
+    if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
+        raise ValueError(f"a mapping's keys must be text, got {value!r:.80}")
+    if isinstance(value, list | dict):
+        for inner in value.values() if isinstance(value, dict) else value:
+            _plain(inner)
+    elif not isinstance(value, bool | int | float | str | None):
+        kinds = "a number, a word, true, false, null, a list or a mapping"
+        raise ValueError(f"expected {kinds}, got {value!r}")
     if isinstance(value, int | float) and not abs(value) < (
         2**63 if type(value) is int else np.inf
     ):
@@ -53,6 +59,7 @@ class Parameter(Section):
 
     `levels`, `decode`, `encode` and `takes` are about single numbers, in arrays of any shape. For
     `decode` to give a list of defaults back exactly, the last axis must run along the vector.
+    Arrays hold values as columns do, so some choices are `Boxed` there. All else is plain data.
     """
 
     type: str
@@ -64,6 +71,17 @@ class Parameter(Section):
     def levels(self) -> int:
         """How many values there are; 0 for a continuum."""
         raise NotImplementedError
+
+    @property
+    def has_default(self) -> bool:
+        """`default: null` is a default only where null is one of the choices."""
+        is_written = "default" in self.model_fields_set
+        return self.default is not None or (is_written and self.allows(None))
+
+    @cached_property
+    def conditions(self) -> dict[str, list[Any]]:
+        """`when`, with its values as columns hold them."""
+        return {name: list(map(boxed, wanted)) for name, wanted in self.when.items()}
 
     def decode(self, unit: Floats) -> NDArray[Any]:
         """The values at these positions in [0, 1]."""
@@ -97,14 +115,19 @@ class Parameter(Section):
         value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
         return list(value) if isinstance(value, list | tuple) else [value] * self.size
 
+    def cells(self, value: Any) -> Any:
+        """`value` as a row of a column holds it: one cell, or a list of them for a vector."""
+        return self.spread(value)
+
     def scalars(self) -> list["Parameter"]:
         """A parameter without a size for each dimension that this one takes."""
         if self.size is None:
             return [self]
         fields = {key: getattr(self, key) for key in type(self).model_fields} | {"size": None}
         defaults = self.spread(self.default)
-        made = {each: self.model_construct(**fields | {"default": each}) for each in set(defaults)}
-        return [made[each] for each in defaults]
+        kinds = {frozen(each): each for each in defaults}
+        made = {key: self.model_construct(**fields | {"default": kinds[key]}) for key in kinds}
+        return [made[frozen(each)] for each in defaults]
 
     def _allowed(self, values: NDArray[Any]) -> Bools:
         each = map(self.allows, values.ravel().tolist())
@@ -118,10 +141,12 @@ class Parameter(Section):
         self._check_values()
         if self.size and self.size > MAX_NUMBERS:
             refuse("size", f"{self.size:,} is past the limit of {MAX_NUMBERS:,} numbers in all")
-        if isinstance(self.default, list):
-            self._check_default_list()
-        elif self.default is not None and not self.allows(self.default):
+        if self.default is None or self.allows(self.default):
+            return self
+        takes_lists = any(isinstance(each, list) for each in getattr(self, "values", []))
+        if not isinstance(self.default, list) or (takes_lists and not self.size):
             refuse("default", f"{self.default!r} is not among this parameter's values")
+        self._check_default_list()
         return self
 
     def _check_default_list(self) -> None:
@@ -247,31 +272,59 @@ class Int(Float):
 
 
 class Choice(Parameter):
-    """One of a list of values, in no order."""
+    """One of a list of values, in no order. A value is any plain data."""
 
     values: Annotated[list[Value], Field(min_length=1, max_length=10_000)]
 
     def _check_values(self) -> None:
-        if len(set(self.values)) < len(self.values):
+        if len(set(self.listed)) < len(self.values):
             refuse("values", "a value is listed twice; remove one")
 
     @property
     def levels(self) -> int:
         return len(self.values)
 
+    @cached_property
+    def listed(self) -> Sequence[Any]:
+        """`values`, as columns hold them."""
+        return list(map(boxed, self.values))
+
+    @cached_property
+    def has_boxes(self) -> bool:
+        """Whether any value is a list, a mapping or null."""
+        return Boxed in map(type, self.listed)
+
     def decode(self, unit: Floats) -> NDArray[Any]:
-        return np.array(self.values, dtype=object)[self._level(unit)]
+        return np.array(self.listed, dtype=object)[self._level(unit)]
 
     def encode(self, values: NDArray[Any]) -> Floats:
-        position = {value: index for index, value in enumerate(self.values)}
+        position = {value: index for index, value in enumerate(self.listed)}
         found = np.fromiter(map(position.__getitem__, values.ravel().tolist()), float)
         return (found.reshape(values.shape) + 0.5) / self.levels
 
     def allows(self, value: Any) -> bool:
-        return value in self.values
+        return unboxed(value) in self.values
 
     def extremes(self) -> list[Any]:
         return self.values
+
+    def spread(self, value: Any) -> Any:
+        """A list that is itself a choice stands for all items, unless it has a choice for each."""
+        value = unboxed(value)
+        if self.size and self.has_boxes and isinstance(value, list) and self.allows(value):
+            is_each = len(value) == self.size and all(map(self.allows, value))
+            value = value if is_each else [value] * self.size
+        return unboxed(super().spread(value))
+
+    def cells(self, value: Any) -> Any:
+        def cell(item: Any) -> Any:
+            return None if item is None and not self.allows(None) else boxed(item)
+
+        return list(map(cell, self.spread(value))) if self.size else cell(self.spread(value))
+
+    def _allowed(self, values: NDArray[Any]) -> Bools:
+        each = map(self.listed.__contains__, values.ravel().tolist())
+        return np.fromiter(each, bool).reshape(values.shape)
 
 
 class Bool(Choice):

@@ -98,7 +98,7 @@ class Space:
         """A copy of `columns` with None wherever a parameter's `when` does not hold."""
         columns = dict(columns)
         for name in self._conditional:
-            for other, wanted in self.parameters[name].when.items():
+            for other, wanted in self.parameters[name].conditions.items():
                 holds = np.array([value in wanted for value in columns[other].tolist()], bool)
                 if not holds.all():
                     columns[name] = columns[name].astype(object)
@@ -121,7 +121,8 @@ class Space:
         """Settings as columns; the inverse of `rows`."""
         columns = {}
         for name, parameter in self.parameters.items():
-            column = column_of([parameter.spread(setting.get(name)) for setting in settings])
+            off = [None] * parameter.size if parameter.size else None
+            column = column_of([parameter.cells(s[name]) if name in s else off for s in settings])
             columns[name] = column.reshape(-1, parameter.size) if parameter.size else column
         return columns
 
@@ -133,8 +134,8 @@ class Space:
         """A setting with None in place of each number that lies outside its range."""
 
         def kept(parameter: Parameter, value: Any) -> Any:
-            if isinstance(value, list):
-                return [kept(parameter, item) for item in value] if parameter.size else None
+            if parameter.size and isinstance(value, list):
+                return [item if parameter.allows(item) else None for item in value]
             return value if parameter.allows(value) else None
 
         return {name: kept(self.parameters[name], value) for name, value in values.items()}
@@ -143,7 +144,7 @@ class Space:
         """(n, dimensions): which numbers the game is given at each point."""
         active = np.ones(points.shape, dtype=bool)
         for name in self._conditional:  # each comes after those that it depends on
-            for other, wanted in self.parameters[name].when.items():
+            for other, wanted in self.parameters[name].conditions.items():
                 axis = self.axes[other]
                 values = self.parameters[other].decode(np.clip(points[:, axis], 0.0, 1.0))
                 holds = np.array([value in wanted for value in values.tolist()], bool)

@@ -7,6 +7,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from evo.core.arrays import Floats
+from evo.core.boxed import unboxed
 from evo.problem.space import Space
 from evo.report.model.effects import Effect, Effects, Verdict
 from evo.report.model.observations import Observations
@@ -134,7 +135,7 @@ def _row(space: Space, effects: Effects, effect: Effect) -> list[str]:
     at = int(np.abs(effect.change).argmax())
     change, reach = effect.change[at], Z * effect.error[at]
     estimate = interval({"mean": change, "low": change - reach, "high": change + reach})
-    value = space.scalars[effect.axis].decode(effect.places).tolist()[at]
+    value = unboxed(space.scalars[effect.axis].decode(effect.places)[at])
     return [name, verdict, f"{estimate}, at {value_text(value)}"]
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import orjson
 
 from evo.core.arrays import Columns, column_of
+from evo.core.boxed import Boxed, unboxed
 from evo.core.errors import InputError
 from evo.problem.table import DONE, WAITING, Games, Request
 
@@ -17,7 +18,7 @@ _OPTIONS = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE | orjson.OPT_N
 
 
 def line(fields: Mapping[str, Any]) -> bytes:
-    return orjson.dumps(fields, option=_OPTIONS)
+    return orjson.dumps(fields, default=_box_fields, option=_OPTIONS)
 
 
 def fields_of(block: Games) -> dict[str, Any]:
@@ -48,7 +49,7 @@ def block_from(fields: Mapping[str, Any]) -> Games:
     """The inverse of `fields_of`."""
     seeds = np.array(fields["seeds"], dtype=np.int64)
     values, second = (
-        {name: column_of(listed) for name, listed in seat.items()}
+        {name: _column(listed) for name, listed in seat.items()}
         for seat in (fields["values"], fields.get("second", {}))
     )
     scenarios = np.array(fields["scenarios"], dtype=object) if "scenarios" in fields else None
@@ -104,6 +105,20 @@ class LineReader:
 
 def _lists(columns: Columns) -> dict[str, list[Any]]:
     return {name: column.tolist() for name, column in columns.items()}
+
+
+def _box_fields(cell: Any) -> dict[str, Any]:
+    if not isinstance(cell, Boxed):
+        raise TypeError
+    return {"choice": unboxed(cell)}
+
+
+def _column(listed: list[Any]) -> Any:
+    column = column_of(listed)
+    if column.dtype == object and dict in map(type, column.flat):
+        cells = (Boxed(cell["choice"]) if isinstance(cell, dict) else cell for cell in column.flat)
+        return np.fromiter(cells, object).reshape(column.shape)
+    return column
 
 
 def _compact(values: Any) -> Any:

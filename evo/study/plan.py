@@ -9,6 +9,7 @@ from typing import Any
 
 from evo.config import Config
 from evo.config.schema import USUAL_PARALLEL
+from evo.core.boxed import unboxed
 from evo.core.errors import InputError
 from evo.core.section import lookup
 from evo.problem.constraints import ConstraintError
@@ -153,12 +154,12 @@ def complete(
     is_active: dict[str, bool] = {}
     for name in TopologicalSorter(conditions).static_order():
         wanted = conditions[name].items()
-        is_active[name] = all(is_active[other] and known.get(other) in v for other, v in wanted)
+        is_active[name] = all(is_active[n] and unboxed(known.get(n)) in v for n, v in wanted)
     active = [name for name in config.parameters if is_active[name]]
     for name in active:
-        if known.get(name) is None:
-            raise config.source.error(("parameters", name), f"this has no value; {mend}")
         parameter = config.parameters[name]
+        if name not in known or (known[name] is None and not parameter.allows(None)):
+            raise config.source.error(("parameters", name), f"this has no value; {mend}")
         known[name] = parameter.spread(known[name])
         if parameter.size and len(known[name]) != parameter.size:
             origin = "the list that is given" if name in given else "the game's DEFAULTS"

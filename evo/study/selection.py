@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from evo.core.arrays import Bools, Floats
+from evo.core.boxed import frozen
 from evo.problem.space import Space
 from evo.problem.table import Games
 from evo.study.penalty import Penalty, RacePenalty
@@ -141,7 +142,7 @@ def undominated(fitnesses: Floats) -> Bools:
 
 
 def _hashable(setting: Values) -> tuple[Any, ...]:
-    return tuple((name, tuple(v) if isinstance(v, list) else v) for name, v in setting.items())
+    return tuple((name, frozen(value)) for name, value in setting.items())
 
 
 def _points(blocks: Sequence[Games], space: Space) -> Floats:

@@ -7,7 +7,7 @@ from typing import Any
 Cells = list[list[str]]
 """A table, row by row."""
 
-WHOLE_LIST, FIRST_ITEMS = 8, 4  # a longer list is shown by its first items
+WHOLE_LIST, FIRST_ITEMS = 8, 4  # a longer list or mapping is shown by its first items
 
 
 def number(value: float, precision: float = 0.0) -> str:
@@ -57,6 +57,13 @@ def value_text(value: Any) -> str:
             return f"[{', '.join(map(value_text, value))}]"
         first = ", ".join(map(value_text, value[:FIRST_ITEMS]))
         return f"[{first}, and {len(value) - FIRST_ITEMS:,} more]"
+    if isinstance(value, dict):
+        pairs = [f"{key}: {value_text(inner)}" for key, inner in value.items()]
+        if len(pairs) > WHOLE_LIST:
+            pairs = [*pairs[:FIRST_ITEMS], f"and {len(pairs) - FIRST_ITEMS:,} more"]
+        return f"{{{', '.join(pairs)}}}"
+    if value is None:
+        return "null"
     if isinstance(value, bool):
         return str(value).lower()
     return f"{value:.6g}" if isinstance(value, float) else str(value)

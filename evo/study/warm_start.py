@@ -105,6 +105,7 @@ def _is_same_problem(old: Config, new: Config, given: Mapping[str, Any]) -> bool
     still_fixed = {name: value for name, value in old.fixed.items() if name not in new.parameters}
     has_values = old.parameters.keys() <= new.parameters.keys() <= {*old.parameters, *given}
     sizes = {name: len(v) if isinstance(v, list) else None for name, v in old.fixed.items()}
+    sizes |= {n: None for n, p in new.parameters.items() if n in sizes and p.allows(old.fixed[n])}
     sizes |= {name: parameter.size for name, parameter in old.parameters.items()}
     same_sizes = all(sizes.get(name, p.size) == p.size for name, p in new.parameters.items())
     same_games = (old.scenarios, old.make_objective().round) == (
@@ -130,7 +131,7 @@ def _converted(block: Games, space: Space, objective: Objective, given: Values) 
     points = np.full((count, space.dimensions), 0.5)  # the middle, if a value is not known
     fits = np.ones(points.shape, dtype=bool)
     old = {
-        name: column_of([space.parameters[name].spread(value)]).repeat(count, axis=0)
+        name: column_of([space.parameters[name].cells(value)]).repeat(count, axis=0)
         for name, value in (given | request.fixed).items()
         if name in space.parameters
     }

@@ -10,6 +10,7 @@ import numpy as np
 from deap import base
 
 from evo.core.arrays import Floats
+from evo.core.boxed import Boxed, boxed
 from evo.problem.parameters import Choice, Float, Parameter
 from evo.problem.space import Space
 from evo.tuners.population import Individual
@@ -26,6 +27,8 @@ class Minimizer(Individual):
 class Genome:
     """One gene for each parameter or vector's item, whether or not `when` switches it off.
 
+    A choice that is a list, a mapping or null is a `Boxed` gene. An operator may set a plain one.
+
     Attributes:
         individual: the class of the individuals. Their `fitness.values` are in the objective's
             own units, and its sign is their weight.
@@ -35,7 +38,8 @@ class Genome:
         self.individual = Individual if sign > 0 else Minimizer
         self.names, self.parameters = space.labels, space.scalars
         self._spans = [(p, space.span(name)) for name, p in space.parameters.items()]
-        self._choices = {v for p, _ in self._spans if isinstance(p, Choice) for v in p.values}
+        self._choices = {v for p, _ in self._spans if isinstance(p, Choice) for v in p.listed}
+        self._has_boxes = Boxed in map(type, self._choices)
         # Most genes pass from parent to child unchanged, so each is worked out only once.
         self._nearest: list[Callable[[Any], Any]] = []
         for parameter in space.parameters.values():
@@ -59,7 +63,7 @@ class Genome:
         if len(genes) != len(self.names):
             raise ValueError(f"expected {len(self.names)} genes, one for each number to tune")
         values = []
-        for axis, gene in enumerate(genes):
+        for axis, gene in enumerate(map(boxed, genes) if self._has_boxes else genes):
             value = self._nearest[axis](gene)
             values.append(self._stray(axis, gene) if value is None else value)
         return values
@@ -91,9 +95,9 @@ class Genome:
 
 def _nearest(parameter: Any, gene: Any) -> Any:
     if isinstance(parameter, Choice):
-        if gene in parameter.values:
-            return parameter.values[parameter.values.index(gene)]
-        numbers = [value for value in parameter.values if not isinstance(value, str)]
+        if gene in parameter.listed:
+            return parameter.listed[parameter.listed.index(gene)]
+        numbers = [value for value in parameter.values if isinstance(value, int | float)]
         if not (numbers and _is_number(gene)):
             return None
         inside = float(min(max(gene, min(numbers)), max(numbers)))

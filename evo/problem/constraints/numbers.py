@@ -32,12 +32,13 @@ class Numbers:
             axes += range(space.dimensions)[space.span(name)]
             if isinstance(parameter, Choice):
                 number = self.code if has_codes(parameter) else float
-                self._values[name] = {v: number(v) for v in sorted(parameter.values, key=number)}
+                self._values[name] = {v: number(v) for v in sorted(parameter.listed, key=number)}
         self.axes = np.array(axes, dtype=np.int64)
         self.is_discrete = space.levels[self.axes] > 0
         self.low, self.high = np.empty((2, len(axes)))
         for name, parameter in self._parameters.items():
-            ends = self._read(name, np.array(parameter.extremes(), dtype=object))
+            extremes = list(self._values.get(name) or parameter.extremes())
+            ends = self._read(name, np.array(extremes, dtype=object))
             self.low[self.spans[name]], self.high[self.spans[name]] = ends.min(), ends.max()
 
     def code(self, value: Hashable) -> float:

@@ -2,6 +2,7 @@
 
 import ast
 import itertools
+import json
 import re
 import warnings
 from collections.abc import Mapping, Sequence
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evo.core.boxed import Boxed, boxed
 from evo.core.errors import InputError, suggest
 from evo.problem.constraints.expressions import Expression, Linear, apply, scaled
 from evo.problem.constraints.numbers import Numbers, has_codes
@@ -20,7 +22,7 @@ FUNCTIONS = ("sum", "mean", "min", "max", "abs")
 
 _KEYWORDS = {"and", "or", "not", "in", *FUNCTIONS}
 _SPELLINGS = {"true": "True", "false": "False", "≤": "<=", "≥": ">=", "≠": "!=", "=": "=="}
-_SPELLINGS |= {"−": "-", "×": "*", "&&": " and ", "||": " or ", "^": "**"}
+_SPELLINGS |= {"−": "-", "×": "*", "&&": " and ", "||": " or ", "^": "**", "null": "None"}
 _QUOTED = r"""'[^']*'|"[^"]*\""""
 _OTHERS = r"[\d.]+(?:[eE][-+]?\d+)?|[^\W\d][\w.]*|[<>=!]=|\*\*|//|&&|\|\||\S"
 _SIGNS = {ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**"}
@@ -58,8 +60,11 @@ class _Coded(NamedTuple):
     values: list[Any]
 
 
-_Item = Expression | _Coded | str
-"""A value in a constraint. Every part of one is a list of these, as it may be a vector."""
+_Item = Expression | _Coded | str | Boxed
+"""A value in a constraint. Every part of one is a list of these, as it may be a vector.
+
+The only `Boxed` one is null.
+"""
 
 
 class Parser:
@@ -165,12 +170,15 @@ class Parser:
         if not isinstance(other, _Coded):
             return item
         value = item.constant if isinstance(item, Linear) and not item.weights.any() else item
-        if not (isinstance(value, str | float) and value in other.values):
-            shown = value if isinstance(value, str | float) else "a number"
-            raise ValueError(
-                f"this choice is never {shown}; {suggest(shown, map(str, other.values))}"
-            )
-        return self._constant(self.numbers.codes[value])
+        if isinstance(value, str | float | Boxed) and value in map(boxed, other.values):
+            return self._constant(self.numbers.codes[value])
+        shown = value if isinstance(value, str | float) else "a number"
+        shown = "null" if isinstance(value, Boxed) else shown
+        words = [v if isinstance(v, str) else json.dumps(v) for v in other.values]
+        problem = f"this choice is never {shown}; {suggest(shown, words)}"
+        if any(isinstance(each, list | dict) for each in other.values):
+            problem += " (A constraint cannot name a value that is a list or a mapping.)"
+        raise ValueError(problem)
 
     def _items(self, node: ast.expr) -> list[_Item]:
         match node:
@@ -209,6 +217,8 @@ class Parser:
         return [_Coded(i, parameter.extremes()) if has_codes(parameter) else i for i in items]
 
     def _constants(self, value: Any) -> list[_Item]:
+        if value is None:
+            return [Boxed(None)]
         values = value if isinstance(value, list) and value else [value]
         if not all(isinstance(each, str | int | float) for each in values):
             raise ValueError(f"{value!r:.80} is not a number, a word or a list of them")
@@ -226,6 +236,8 @@ def _joined(rules: list[Rule], for_all: bool) -> Rule:
 
 
 def _number(item: _Item) -> Expression:
+    if isinstance(item, Boxed):
+        raise ValueError("null can only be compared with a choice that lists it, by ==, != or in")
     if isinstance(item, str | _Coded):
         raise ValueError("a word can only be compared with a choice, by ==, != or in")
     return item

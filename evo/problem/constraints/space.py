@@ -97,7 +97,7 @@ class ConstrainedSpace(Space):
         """Legal points from all over the space, and the defaults if they are legal."""
         rng, free = np.random.default_rng(0), np.ones(len(self._numbers.axes), dtype=bool)
         found = np.empty((0, self.dimensions))
-        defaults = {n: p.default for n, p in self.parameters.items() if p.default is not None}
+        defaults = {n: p.default for n, p in self.parameters.items() if p.has_default}
         for attempt in range(TRIES):
             points = rng.random((min(ANCHORS, self._chunk), self.dimensions))
             points[0] = self.point(defaults)
