@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 
 from evo.core.arrays import Floats
+from evo.problem.objective import Objective
 from evo.problem.table import Games
 from evo.report.closing import failures_section, repeat_section
 from evo.report.evaluation_charts import curve_chart, settings_chart, sweep_map
 from evo.report.page import Block, Section, Table
+from evo.report.scenario_sections import scenario_section
 from evo.report.score_charts import distribution_chart
 from evo.report.search_log import FailureCounts
 from evo.stats.intervals import Estimate
@@ -53,24 +55,36 @@ def sections(run: Run) -> Iterator[Section]:
     stored = [each["metrics"] for each in run.result["settings"].values()] if run.result else []
     for row, (label, record) in enumerate(zip(labels, latest.values(), strict=False)):
         failures.add(record)
-        tested = stored[row] if stored else Tested([record], [], run.objective).estimates(0)
+        tested = stored[row] if stored else Tested([record], [], Objective([])).estimates(0)
         settings.append(_setting(label, record, tested, with_ranges=not run.config.sweep))
     reported = dict.fromkeys(name for setting in settings for name in setting.metrics)
-    leading = [name for name in [*run.objective.metrics, "score"] if name in reported]
+    leading = [name for name in [*run.objective.reported, "score"] if name in reported]
     metrics = list(dict.fromkeys([*leading, *reported]))
     yield Section("", _opening(run, settings, metrics, len(labels)))
-    if metrics and run.config.sweep:
-        yield Section("The response", _sweep(run, settings, metrics[:MOST_METRICS], len(labels)))
-        yield Section("Every point", [_wide_table(settings, metrics)])
-    elif metrics and len(labels) == len(settings) == 1:
-        yield _scores(record, metrics[:MOST_METRICS])
-    elif metrics:
-        yield _side_by_side(settings, metrics[:MOST_METRICS])
-        yield Section("Every metric", [_long_table(settings, metrics)])
+    if metrics:
+        figures, *tables = _results(run, settings, metrics, len(labels), record)
+        yield figures
+        if run.result and run.config.tested_scenarios:
+            yield scenario_section("Scenarios", run.result["settings"], metrics)
+        yield from tables
     if run.result and run.result["differences"]:
         yield _differences(run.result["differences"], metrics)
     yield failures_section(run, failures)
     yield repeat_section(run)
+
+
+def _results(
+    run: Run, settings: list[_Setting], metrics: list[str], total: int, last: Games
+) -> list[Section]:
+    """The section with the main figures, and then any with their table."""
+    drawn = metrics[:MOST_METRICS]
+    if run.config.sweep:
+        response = Section("The response", _sweep(run, settings, drawn, total))
+        return [response, Section("Every point", [_wide_table(settings, metrics)])]
+    if total == 1:
+        return [_scores(last, drawn)]
+    table = Section("Every metric", [_long_table(settings, metrics)])
+    return [_side_by_side(settings, drawn), table]
 
 
 def _swept(run: Run) -> dict[str, list[Any]]:
@@ -106,7 +120,7 @@ def _opening(run: Run, settings: list[_Setting], metrics: list[str], total: int)
         return [f"This evaluation is unfinished: {len(settings)} of {total} settings are played."]
     if not metrics:
         return ["Every game failed."]
-    metric, games = metrics[0], run.config.test_games
+    metric, games = metrics[0], settings[0].games
     ranked = sorted(
         (s for s in settings if metric in s.metrics), key=lambda s: s.metrics[metric]["mean"]
     )
@@ -117,11 +131,13 @@ def _opening(run: Run, settings: list[_Setting], metrics: list[str], total: int)
         where = f"At {values}, mean" if values else "Mean"
         opening = f"{where} {metric} is {high} over {games:,} games."
         return [opening, "Brackets hold 95% intervals.", _long_table(settings, metrics)]
+    count = len(run.config.tested_scenarios)
+    seeds = f"{games // count:,} seeds in each scenario" if count else f"{games:,} seeds"
     blocks: list[Block] = [
         f"The mean of {metric} runs from {low} for {ranked[0].label} "
         f"to {high} for {ranked[-1].label}."
         + _how_many_differ([p for p in run.result["differences"] if p["metric"] == metric]),
-        f"Each of the {total:,} settings played the same {games:,} seeds. Brackets hold 95% "
+        f"Each of the {total:,} settings played the same {seeds}. Brackets hold 95% "
         "intervals, and trials.csv has every game.",
     ]
     if run.config.sweep:

@@ -8,13 +8,14 @@ from matplotlib.axes import Axes
 
 from evo.core.arrays import Floats
 from evo.core.errors import InputError
-from evo.problem.objective import Goal
+from evo.problem.objective import CHANGE, Goal, Objective
 from evo.problem.table import Games
 from evo.report.chart import Chart, Legend
 from evo.report.style import ANSWER, BLUE, GREEN, GREY, series_looks
-from evo.stats.intervals import estimate
 from evo.storage import Run
 from evo.storage.history import Step
+from evo.study.conclusion import compared
+from evo.study.tested import Tested
 from evo.study.text import number
 
 MOST_GENERATIONS, MOST_STRETCHES, MOST_OVERLAID = 300, 40, 25  # points on a line
@@ -62,8 +63,9 @@ def fitness_chart(run: Run, index: int, steps: Sequence[Step], tests: Tests = ()
         else:
             high = np.minimum(high, best)
         band = axes.fill_between(across, low, high, color=BLUE, alpha=0.16, linewidth=0)
+        leader = "least" if goal.label == CHANGE else "best (partly luck)"
         legend: Legend = [
-            (axes.plot(across, best, color=GREY, linewidth=0.9, **dot)[0], "best (partly luck)"),
+            (axes.plot(across, best, color=GREY, linewidth=0.9, **dot)[0], leader),
             ((band, axes.plot(across, mean, color=BLUE, **dot)[0]), "mean ± SD"),
         ]
         legend += _draw_tests(axes, run, goal, tests, across, games)
@@ -96,7 +98,8 @@ def overlay_chart(runs: Mapping[str, Run]) -> Chart:
             spent = run.result["games"]["search"] + run.result["games"]["selection"]
             aside = 1 + 0.02 * (len(legend) % 8)  # so that equal budgets do not hide each other
             point = _draw_point(axes, spent * aside, tested, look["color"], marker)
-            legend.append(((line, point), f"{label}: tested {tested}"))
+            word = "answer" if run.objective.is_least_change else "tested"
+            legend.append(((line, point), f"{label}: {word} {tested}"))
         _fit_scale(axes)
         return legend
 
@@ -126,29 +129,34 @@ def _draw_tests(
     axes: Axes, run: Run, goal: Goal, tests: Tests, across: Floats, games: Floats
 ) -> Legend:
     legend: Legend = []
-    earlier = tests[:-1] if run.result else tests
-    for played, test in earlier:
-        if test.finished[0].sum() < 2:
+    is_exact = goal.label == CHANGE  # it follows from the values, with no test
+    how = "" if is_exact else ", unseen scenarios" if run.config.test_scenarios else ", tested"
+    objective = Objective([goal], {}, list(run.config.scenarios), run.objective.change)
+    for played, test in tests[:-1] if run.result else tests:
+        metrics = Tested([test], [], objective).estimates(0)
+        if any(name not in metrics or metrics[name]["low"] is None for name in goal.metrics):
             continue
-        metrics = {
-            name: estimate(test.measured(name)[0, test.finished[0]]) for name in goal.metrics
-        }
         place = float(np.interp(played, games, across))
         point = _draw_point(axes, place, GoalEstimate.of(goal, metrics), ANSWER, "o")
         point.set_markerfacecolor("white")
-        legend = [(point, "earlier answer, tested")]
-    if run.result is None:
+        legend = [(point, f"earlier answer{how}")]
+    if (result := run.result) is None:
         return legend
     gap = max(across[-1] - across[0], across[0]) * 0.035
-    tested = GoalEstimate.of(goal, run.result["metrics"])
+    tested = GoalEstimate.of(goal, result["metrics"])
     line = axes.axhline(tested.mean, color=ANSWER, linewidth=1, linestyle=(0, (4, 3)))
     point = _draw_point(axes, across[-1] + gap, tested, ANSWER, "o")
-    name = "defaults (kept)" if "challenger" in run.result else "answer"
-    legend.insert(0, ((line, point), f"{name}, tested: {tested}"))
-    if run.result.get("defaults", {}).get("metrics") and "challenger" not in run.result:
-        tested = GoalEstimate.of(goal, run.result["defaults"]["metrics"])
+    is_kept = "Yours (keep)" in compared(result)
+    name = "defaults (kept)" if is_kept else "answer"
+    legend.insert(0, ((line, point), f"{name}{how}: {tested}"))
+    if result.get("defaults", {}).get("metrics") and not (is_kept or is_exact):
+        tested = GoalEstimate.of(goal, result["defaults"]["metrics"])
         point = _draw_point(axes, across[-1] + 2 * gap, tested, GREEN, "s")
-        legend.append((point, f"defaults, tested: {tested}"))
+        legend.append((point, f"defaults{how}: {tested}"))
+    if "tuned" in result and not is_exact and {*goal.metrics} <= {*result["tuned"]["metrics"]}:
+        tested = GoalEstimate.of(goal, result["tuned"]["metrics"])
+        point = _draw_point(axes, across[-1] + 3 * gap, tested, BLUE, "D")
+        legend.append((point, f"{name}, searched scenarios: {tested}"))
     return legend
 
 

@@ -5,32 +5,41 @@ from typing import Any
 
 import numpy as np
 
+from evo.problem.objective import CHANGE
 from evo.problem.table import Games
 from evo.report.closing import failures_section, repeat_section
 from evo.report.effect_sections import effect_sections, targets
 from evo.report.fitness_charts import fitness_chart, in_generations
-from evo.report.page import Block, Section, Table
+from evo.report.page import Block, Section, Table, folded_table
 from evo.report.parameter_charts import spread_chart
+from evo.report.requirement_section import requirement_section
+from evo.report.scenario_sections import run_scenario_sections
 from evo.report.score_charts import distribution_chart, front_charts
 from evo.report.search_log import Sample, SearchLog
 from evo.storage import Run
-from evo.study.conclusion import conclusion, games_each
+from evo.study.conclusion import compared, conclusion, games_each
 from evo.study.summary import (
     SHORTENED,
+    changes_tables,
     findings,
     games_text,
     has_long_vectors,
     metrics_table,
     values_table,
 )
-from evo.study.text import interval, values_text
+from evo.study.text import interval, number, values_text
 
 MOST_SPREADS = 36
+MOST_HISTOGRAMS = 6
 
 
 def sections(run: Run) -> Iterator[Section]:
     log = SearchLog.read(run)
     yield _answer(run, run.result) if run.result else _unfinished(log)
+    if run.result and "requirements" in run.result:
+        yield requirement_section(run.result)
+    if run.result and "scenarios" in run.result:
+        yield from run_scenario_sections(run.result, run.objective.reported)
     yield _search(run, log)
     if log.sample is not None:
         yield _spreads(run, log.sample)
@@ -43,12 +52,31 @@ def sections(run: Run) -> Iterator[Section]:
 
 def _answer(run: Run, result: Mapping[str, Any]) -> Section:
     method = (
-        f"Each setting played {games_each(result):,} fresh test games, which the search and the "
-        "race never saw. Each figure is a mean, with its 95% interval in brackets."
+        f"Each setting played {games_each(result):,} fresh test games, which had no part in the "
+        "search. Each figure is a mean, with its 95% interval in brackets."
     )
-    values, metrics = (Table(t[0], t[1:]) for t in (values_table(result), metrics_table(result)))
-    remarks = " ".join([*[SHORTENED] * has_long_vectors(result), method, *findings(run)])
-    return Section("", [conclusion(result, run.objective), values, metrics, remarks])
+    values = _changes(run, result) if "New" in compared(result) else _values(run, result)
+    metrics, remarks = folded_table(metrics_table(result)), " ".join([method, *findings(run)])
+    return Section("", [conclusion(result, run.objective), *values, *metrics, remarks])
+
+
+def _changes(run: Run, result: Mapping[str, Any]) -> list[Block]:
+    changed, (header, *kept) = changes_tables(run)
+    blocks = folded_table(changed) if changed[1:] else []
+    if kept:
+        fold = f"Values that stay as they are: {len(kept):,} of {len(kept) + len(changed) - 1:,}"
+        blocks.append(Table(header, kept, fold))
+    if run.objective.is_least_change:
+        blocks.append(
+            f"The total change is {number(result['metrics'][CHANGE]['mean'])}. It adds up each "
+            "number's change as a share of its range, and a changed choice counts as 1."
+        )
+    return blocks
+
+
+def _values(run: Run, result: Mapping[str, Any]) -> list[Block]:
+    stay = ["All your values stay as they are."] * run.objective.is_least_change
+    return [*stay, *folded_table(values_table(result)), *[SHORTENED] * has_long_vectors(result)]
 
 
 def _unfinished(log: SearchLog) -> Section:
@@ -59,19 +87,29 @@ def _unfinished(log: SearchLog) -> Section:
 
 
 def _search(run: Run, log: SearchLog) -> Section:
-    batch = "generation" if in_generations(run) else "batch"
+    charts = [fitness_chart(run, index, steps, log.tests) for index, steps in enumerate(log.steps)]
+    blocks: list[Block] = [charts, _on_the_curve(run)] if log.steps[0] else [charts]
+    if run.result and "front" in run.result:
+        blocks += _front(run, run.result)
+        return Section("The search and its front", blocks, is_summary=True)
+    return Section("The search", blocks, is_summary=True)
+
+
+def _on_the_curve(run: Run) -> str:
+    objective, batch = run.objective, "generation" if in_generations(run) else "batch"
     words = (
         f"The best setting of a {batch} is also its luckiest, so that line runs ahead of the "
         "truth. Trust the tested value."
     )
-    if run.objective.goals[0].target:
+    if objective.is_least_change:
+        words = "This shows how far the settings that were tried lay from your values."
+    elif len(run.config.scenarios) > objective.round:
+        words += " A setting may also have met only the easier scenarios."
+    if objective.goals[0].target:
         words += " A few games miss a target by more than their setting's true mean does."
-    if run.result:
-        words += f" Games: {games_text(run.result)}."
-    charts = [fitness_chart(run, index, steps, log.tests) for index, steps in enumerate(log.steps)]
-    if run.result and "front" in run.result:
-        return Section("The search and its front", [charts, words, *_front(run, run.result)])
-    return Section("The search", [charts, words] if log.steps[0] else [charts])
+    if objective.bands:
+        words += " The curves include settings that miss the requirements."
+    return f"{words} Games: {games_text(run.result)}." if run.result else words
 
 
 def _front(run: Run, result: Mapping[str, Any]) -> list[Block]:
@@ -100,12 +138,14 @@ def _spreads(run: Run, sample: Sample) -> Section:
 
 def _scores(run: Run, test: Games, result: Mapping[str, Any]) -> Section:
     blocks: list[Block] = []
-    is_kept = "challenger" in result
-    for name in run.objective.reported:
+    if len(result.get("scenarios", {})) > 1:
+        blocks.append("The games of all the tested scenarios are counted together.")
+    is_kept = "New" not in compared(result)
+    for name in run.objective.reported[:MOST_HISTOGRAMS]:
         games = [row[np.isfinite(row)] for row in test.measured(name)]
         answer = games[test.request.settings().index(result["best"])]
         low, middle, high = (f"{cut:.4g}" for cut in np.quantile(answer, [0.05, 0.5, 0.95]))
-        defaults = games[-1] if "defaults" in result and not is_kept and len(games[-1]) else None
+        defaults = games[-1] if not is_kept and len(games[-1]) else None
         blocks += [
             f"The median {name} is {middle}, and nine games in ten lie from {low} to {high}.",
             [distribution_chart(name, answer, defaults, targets(run).get(name))],

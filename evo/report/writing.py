@@ -14,7 +14,7 @@ _KINDS = {"run": "Tuning run", "evaluate": "Evaluation", "compare": "Comparison 
 
 
 def write_report(run: Run) -> None:
-    """Write `report.html`, and its first figure as `fitness.png`."""
+    """Write `report.html`, and its main figure as `fitness.png`."""
     write_page(run, list(sections_of(run)))
 
 
@@ -30,8 +30,10 @@ def report_html(run: Run) -> str:
 
 
 def notebook_html(run: Run) -> str:
-    """The top of the report, as a fragment: the answer, its table and the first figure."""
-    return html("sections.html", _title(run), list(itertools.islice(sections_of(run), 2)))
+    """The top of the report, as a fragment: the answer, its tables and the main figure."""
+    sections = sections_of(run)
+    top = [*itertools.islice(sections, 2), *itertools.takewhile(lambda s: s.is_summary, sections)]
+    return html("sections.html", _title(run), top)
 
 
 def sections_of(run: Run) -> Iterator[Section]:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evo.core.vectors import flattened
+from evo.problem.objective import CHANGE
 from evo.storage import Run
 from evo.study.conclusion import compared, conclusion, games_each
 from evo.study.requirements import each_band
@@ -30,6 +31,7 @@ def games_text(result: Mapping[str, Any]) -> str:
     return ", ".join(
         f"{count:,} {phase.replace('selection', 'race')}"
         for phase, count in result["games"].items()
+        if count or phase != "selection"
     )
 
 
@@ -83,6 +85,33 @@ def values_table(result: Mapping[str, Any]) -> Cells:
     return [["Parameter", *columns], *rows]
 
 
+def changes_tables(run: Run) -> tuple[Cells, Cells]:
+    """The values that a run with new values changes, and those that stay. Each has a header."""
+    result = run.finished_result()
+    vectors = [name for name, parameter in run.config.parameters.items() if parameter.size]
+    old, new = (flattened(each, vectors) for each in (result["defaults"]["values"], result["best"]))
+    changed, kept = [["Parameter", "Yours", "New", "Change"]], [["Parameter", "Value"]]
+    for name in old | new:
+        cells = [name, *(value_text(values.get(name, "")) for values in (old, new))]
+        if name not in old or name not in new:
+            changed.append([*cells, "switched on" if name in new else "switched off"])
+        elif old[name] != new[name]:
+            changed.append([*cells, _difference_text(old[name], new[name])])
+        else:
+            kept.append(cells[:2])
+    return changed, kept
+
+
+def _difference_text(old: Any, new: Any) -> str:
+    if not all(type(value) in (int, float) for value in (old, new)):
+        return ""
+    difference = f"{new - old:+.6g}"
+    if not old:
+        return difference
+    share = (new - old) / abs(old)
+    return f"{difference} ({share:+,.{0 if abs(share) >= 0.01 else 2}%})"
+
+
 def has_long_vectors(result: Mapping[str, Any]) -> bool:
     """Whether `values_table` leaves out some of a vector's items."""
     settings = [setting["values"] for setting in compared(result).values()]
@@ -95,40 +124,49 @@ def metrics_table(result: Mapping[str, Any]) -> Cells:
     """A header, and a row for each metric with the tested means of the old and the new values."""
     columns, games = compared(result), games_each(result)
     tested = [setting["metrics"] for setting in columns.values()]
+    required = result.get("requirements", {})
+    elsewhere = {CHANGE, *(each_band(required).keys() - required.keys())}
     rows = [
         [name, *(estimate_text(each[name], games) if name in each else "" for each in tested)]
         for name in dict.fromkeys(name for metrics in tested for name in metrics)
+        if name not in elsewhere
     ]
     if "failure_rate" in result:
         rows.append(["failed games", *(percent(each["failure_rate"]) for each in columns.values())])
     return [["Metric", *columns], *rows]
 
 
-def requirements_table(result: Mapping[str, Any]) -> Cells:
+def worst_first(bands: Mapping[str, Any]) -> list[str]:
+    """The names of these requirements: the missed ones, then the undecided, and then the met."""
+    return sorted(bands, key=lambda n: ("missed", "undecided", "met").index(bands[n]["verdict"]))
+
+
+def requirements_table(result: Mapping[str, Any], with_means: bool = False) -> Cells:
     """A header, and a row for each requirement with its band and the verdicts."""
-    columns = compared(result)
-    verdicts = [each_band(setting["requirements"]) for setting in columns.values()]
+    columns, bands = compared(result), each_band(result["requirements"])
+    rows = {name: [name, band_text(bands[name]["band"])] for name in worst_first(bands)}
+    for setting in columns.values():
+        for name, each in each_band(setting["requirements"]).items():
+            tested = with_means and setting["metrics"].get(name)
+            rows[name].append(each["verdict"] + (f": {interval(tested)}" if tested else ""))
+    return [["Requirement", "Band", *columns], *rows.values()]
+
+
+def scenarios_table(settings: Mapping[str, Any], names: Sequence[str]) -> Cells:
+    """A header with these tested settings, and a row for each of these metrics in each scenario."""
+    tested = [setting["scenarios"] for setting in settings.values()]
     rows = [
-        [name, band_text(first["band"]), *(each[name]["verdict"] for each in verdicts)]
-        for name, first in verdicts[0].items()
-    ]
-    return [["Requirement", "Band", *columns], *rows]
-
-
-def scenarios_table(result: Mapping[str, Any], names: Sequence[str]) -> Cells:
-    """A header, and a row for each tested scenario and each of these metrics."""
-    columns = compared(result)
-    tested = [setting["scenarios"] for setting in columns.values()]
-
-    def cell(metrics: Mapping[str, Any], name: str) -> str:
-        return estimate_text(metrics[name], metrics[name]["games"]) if name in metrics else ""
-
-    rows = [
-        [label, name, *(cell(each[label]["metrics"], name) for each in tested)]
+        [label, name, *(scenario_cell(each[label], name) for each in tested)]
         for name in names
         for label in tested[0]
     ]
-    return [["Scenario", "Metric", *columns], *rows]
+    return [["Scenario", "Metric", *settings], *rows]
+
+
+def scenario_cell(scenario: Mapping[str, Any], name: str) -> str:
+    tested, failed = scenario["metrics"].get(name), scenario.get("failed")
+    words = [tested and estimate_text(tested, tested["games"]), failed and f"{failed:,} failed"]
+    return ", ".join(filter(None, words))
 
 
 def gap_table(result: Mapping[str, Any]) -> Cells:
@@ -152,17 +190,17 @@ def estimate_text(estimate: Mapping[str, Any], games: int) -> str:
 def run_text(run: Run) -> str:
     """The closing summary of a finished run."""
     result = run.finished_result()
-    header, *values = values_table(result)
-    if run.objective.is_least_change and len(header) > 2:
-        values = [row for row in values if row[1] != row[2]]
+    only_changes = run.objective.is_least_change and "New" in compared(result)
+    header, *values = changes_tables(run)[0] if only_changes else values_table(result)
     lines = [conclusion(result, run.objective), "", *aligned([header, *values[:MOST_LINES]])]
-    if len(values) > MOST_LINES or has_long_vectors(result):
+    if len(values) > MOST_LINES or (has_long_vectors(result) and not only_changes):
         lines.append(SHORTENED)
     lines += ["", f"Tested on {games_each(result):,} fresh games; mean (95% interval):"]
     tables = [metrics_table(result)]
     tables += [requirements_table(result)] if "requirements" in result else []
-    tables += [scenarios_table(result, run.objective.reported)] if "scenarios" in result else []
-    tables += [gap_table(result)] if "gap" in result else []
+    if "scenarios" in result:
+        tables.append(scenarios_table(compared(result), run.objective.reported))
+    tables += [gap_table(result)] if result.get("gap") else []
     for table in tables:
         lines += [""] * (table is not tables[0]) + aligned(table[: MOST_LINES + 1])
         lines += [SHORTENED] * (len(table) > MOST_LINES + 1)
@@ -200,12 +238,13 @@ def settings_lines(settings: Mapping[str, Any]) -> list[str]:
         if "failure_rate" in setting:
             heading += f", which is {percent(setting['failure_rate'])}"
         rows = [[f"  {n}", estimate_text(each, games)] for n, each in setting["metrics"].items()]
-        rows += [
-            [f"  {label}.{name}", estimate_text(each, games)]
-            for label, scenario in setting.get("scenarios", {}).items()
+        parts = [
+            [f"  {where}.{name}", estimate_text(each, games)]
+            for where, scenario in setting.get("scenarios", {}).items()
             for name, each in scenario["metrics"].items()
-        ][:MOST_LINES]
-        lines += [f"{heading}, {counted}:", *aligned(rows), ""]
+        ]
+        lines += [f"{heading}, {counted}:", *aligned(rows + parts[:MOST_LINES])]
+        lines += [SHORTENED] * (len(parts) > MOST_LINES) + [""]
     return lines
 
 
