@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -23,11 +24,13 @@ def blocks(page):
 
 
 FOLLOWED = ["own-game.md", "evaluate.md", "python.md", "ask-and-tell.md", "data-files.md"]
+FOLLOWED += ["balance.md"]
 
 
 @pytest.mark.parametrize("page", FOLLOWED)
 def test_a_page_can_be_followed(project, page):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    shutil.copytree(ROOT / "examples", project.folder / "examples")
     script = []
     for language, name, text in blocks(page):
         if name:
