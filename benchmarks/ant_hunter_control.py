@@ -10,17 +10,19 @@ import numpy as np
 
 from benchmarks.ant_hunter_thesis import FIRST_SEED
 from evo.config import load_config
-from game.ant_hunter import skills
+from game import ant_hunter
 
-CONFIG = Path(__file__).parents[1] / "configs" / "ant_hunter_adaptive.yaml"
-TUNED = dict(load_config(CONFIG).fixed)
-GAME_MINUTES = skills.DEFAULTS["minutes"] * skills.DEFAULTS["game_speed"]
+CONFIGS = Path(__file__).parents[1] / "configs"
+TUNED = dict(load_config(CONFIGS / "ant_hunter_adaptive.yaml").fixed)
+PLAYERS = load_config(CONFIGS / "ant_hunter_controller.yaml").scenarios
+GAME_MINUTES = ant_hunter.DEFAULTS["minutes"] * ant_hunter.DEFAULTS["game_speed"]
 
 
 def deaths_with(params, games):
     """[player, trial]"""
-    metrics = skills.play_batch(params, FIRST_SEED + np.arange(games))
-    return np.array([metrics[f"{player}_deaths"] for player in skills.PLAYERS])
+    seeds = FIRST_SEED + np.arange(games)
+    trials = [ant_hunter.play_batch(params | player, seeds) for player in PLAYERS.values()]
+    return np.array([metrics["deaths"] for metrics in trials])
 
 
 def worst_miss(deaths, rate):
@@ -37,10 +39,10 @@ def report(label, params, games):
 
 def main(games):
     rate = TUNED["target_death_rate"]
-    print(f"Mean deaths (SD) of {', '.join(skills.PLAYERS)} players, {games} trials each")
+    print(f"Mean deaths (SD) of {', '.join(PLAYERS)} players, {games} trials each")
     print(f"A target of {rate * GAME_MINUTES:g}")
     report("controller", TUNED, games)
-    for length in range(skills.DEFAULTS["max_trail_length"] + 1):
+    for length in range(ant_hunter.DEFAULTS["max_trail_length"] + 1):
         report(f"length {length}", {"target_death_rate": rate, "trail_length": length}, games)
     print("The same gains at other targets")
     for other in (1.25, 1.75, 2.0):

@@ -4,10 +4,10 @@ game: ant_hunter
 fixed:  # from a run of ant_hunter_controller.yaml, rounded
   target_death_rate: 1.5
   trail_length: 6
-  integral_gain: 0.24
-  proportional_gain: 7.2
-  skill_gain: 44
-  rate_memory: 1170
+  integral_gain: 0.1
+  proportional_gain: 18.5
+  skill_gain: 58
+  rate_memory: 1200
 
 settings:
   weak: {skill: 0.3, stress: 0.3}

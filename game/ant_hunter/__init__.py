@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from game.ant_hunter.rules import SIMULATED, advance, start
 from game.ant_hunter.state import Player, metrics_of, new_game
 from game.ant_hunter.trial import Keys as Keys
@@ -11,7 +13,7 @@ from game.ant_hunter.values import VALUES, settings
 from game.core.records import records
 from game.core.values import Metrics, seed_array
 
-METRICS = ("kills", "deaths", "encounters", "kd_ratio")
+METRICS = ("kills", "deaths", "encounters", "kd_ratio", "squared_miss")
 DEFAULTS = VALUES.defaults
 RELEASES_GIL = True
 
@@ -29,13 +31,13 @@ def play(params: Mapping[str, Any], seed: int) -> dict[str, float]:
 def play_batch(params: Mapping[str, Any], seeds: Any) -> Metrics:
     """Each metric for each seed. A value is one number, or an array with one a seed."""
     seeds = seed_array(seeds)
-    players = records(Player, len(seeds))
+    players, targets = records(Player, len(seeds)), np.empty(len(seeds))
     for index, setting in enumerate(settings(params, len(seeds))):
         game = new_game(setting)
         start(game, seeds[index])
         advance(game, setting.ticks, SIMULATED, SIMULATED)
-        players[index] = game.player
-    return metrics_of(players)
+        players[index], targets[index] = game.player, setting.target_deaths
+    return metrics_of(players, targets)
 
 
 def per_minute(params: Mapping[str, Any], seed: int) -> list[dict[str, int]]:

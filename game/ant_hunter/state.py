@@ -79,8 +79,13 @@ def new_game(setting: Setting) -> State:
     )
 
 
-def metrics_of(players: Any) -> Metrics:
+def metrics_of(players: Any, target_deaths: Any) -> Metrics:
     """The metrics of a `Player` record, or an array of them. With no death, `kd_ratio` is NaN."""
     kills, deaths = players["kills"].astype(float), players["deaths"].astype(float)
-    ratio = kills / np.where(deaths > 0, deaths, np.nan)
-    return {"kills": kills, "deaths": deaths, "encounters": kills + deaths, "kd_ratio": ratio}
+    return {
+        "kills": kills,
+        "deaths": deaths,
+        "encounters": kills + deaths,
+        "kd_ratio": kills / np.where(deaths > 0, deaths, np.nan),
+        "squared_miss": np.square((deaths - target_deaths) / np.maximum(target_deaths, 1)),
+    }

@@ -80,7 +80,8 @@ class Trial:
     @property
     def score(self) -> dict[str, float]:
         """The metrics so far. At the end they are what `play` returns for this seed."""
-        return {name: float(value) for name, value in metrics_of(self.player).items()}
+        metrics = metrics_of(self.player, self.setting.target_deaths)
+        return {name: float(value) for name, value in metrics.items()}
 
     @property
     def lasers(self) -> Any:

@@ -55,6 +55,11 @@ class Setting(NamedTuple):
     def ticks(self) -> int:
         return self.minutes * self.ticks_per_minute
 
+    @property
+    def target_deaths(self) -> float:
+        """In a whole trial."""
+        return self.target_death_rate * self.minutes * self.game_speed
+
 
 VALUES = Values(Setting._field_defaults)
 LONG_TRAIL = Setting._field_defaults["trail_length"]

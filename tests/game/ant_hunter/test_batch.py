@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from game import ant_hunter
-from game.ant_hunter import Trial, calibration, foraging, per_minute, play, play_batch, skills
+from game.ant_hunter import Trial, calibration, foraging, per_minute, play, play_batch
 from game.ant_hunter.values import VALUES, Setting
 
-MODULES = [ant_hunter, foraging, calibration, skills]
+MODULES = [ant_hunter, foraging, calibration]
 
 
 def test_the_setting_has_every_value_with_its_type():
@@ -94,7 +94,6 @@ def test_any_allowed_values_keep_the_ants_on_the_grid(params):
         (foraging, {"ants": 0}, "ants: "),
         (calibration, {"trail_length": 3}, "trail_length: .*long_trail_length"),
         (calibration, {"short_trail_length": -1}, "short_trail_length: "),
-        (skills, {"skill": 0.5}, "skill: "),
     ],
 )
 def test_bad_values_are_refused_by_name(module, params, message):
@@ -116,8 +115,8 @@ def test_checking_values_loads_no_compiler():
     script = """
 import sys
 from game import ant_hunter
-from game.ant_hunter import calibration, foraging, skills
-for module in ant_hunter, calibration, foraging, skills:
+from game.ant_hunter import calibration, foraging
+for module in ant_hunter, calibration, foraging:
     module.check({})
 sys.exit(bool({"numba", "llvmlite"} & set(sys.modules)))
 """
@@ -133,8 +132,7 @@ def test_the_calibration_plays_the_three_groups():
         assert groups[f"{group}_deaths"][1] == score["deaths"]
 
 
-def test_the_skills_module_plays_each_player():
-    metrics = skills.play_batch({"target_death_rate": 2.0}, [4])
-    deaths = np.array([play(player, 4)["deaths"] for player in skills.PLAYERS.values()])
-    assert [metrics[f"{player}_deaths"][0] for player in skills.PLAYERS] == list(deaths)
-    assert metrics["squared_miss"][0] == pytest.approx(np.mean((deaths / 40 - 1) ** 2))
+def test_the_squared_miss_is_relative_to_each_trials_own_target():
+    metrics = play_batch({"target_death_rate": np.array([2.0, 0.0])}, [4, 4])
+    deaths = metrics["deaths"][0]
+    assert metrics["squared_miss"] == pytest.approx([(deaths / 40 - 1) ** 2, deaths**2])

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import evo
-from benchmarks.ant_hunter_control import TUNED, deaths_with, worst_miss
+from benchmarks.ant_hunter_control import PLAYERS, TUNED, deaths_with, worst_miss
 from benchmarks.ant_hunter_thesis import agreement, our_trials, summary, thesis_trials
 from evo.config import load_config
-from game.ant_hunter import calibration, skills
+from game.ant_hunter import calibration
 
 
 def test_the_copy_of_the_thesiss_trials_has_its_totals():
@@ -32,7 +32,7 @@ def test_the_configs_hold_the_fitted_lengths_and_the_three_players():
         group: {"trail_length": calibration.DEFAULTS.get(f"{group}_trail_length", 0)}
         for group in calibration.GROUPS
     }
-    assert load_config("ant_hunter_adaptive").settings == skills.PLAYERS
+    assert load_config("ant_hunter_adaptive").settings == PLAYERS
 
 
 def test_the_controller_holds_deaths_where_no_fixed_length_does():

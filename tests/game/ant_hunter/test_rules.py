@@ -124,7 +124,7 @@ def test_contact_wipes_the_trails_moves_the_player_and_is_no_kill():
     assert trial.score["deaths"] == 0
     trial.enemies["body"] = 509, 509
     trial.advance(1, IDLE)
-    assert trial.score == {"kills": 0, "deaths": 1, "encounters": 1, "kd_ratio": 0}
+    assert trial.score.items() >= {"kills": 0, "deaths": 1, "encounters": 1, "kd_ratio": 0}.items()
     assert not trial.pheromones.strengths().any()
     assert trial.enemies["state"][0] == DEAD
     assert place_of(trial.player) != (500, 500)
