@@ -122,8 +122,8 @@ class Monitor:
         result = run.result if run and follower and is_finished else None
         show_text(self._answer, conclusion(result, run.objective) if run and result else "")
         self._values.visible = bool(result)
-        if result:
-            header, *rows = values_table(result)
+        if run and result:
+            header, *rows = values_table(run)
             self._values.columns = [
                 {"name": h, "label": h, "field": h, "align": "left"} for h in header
             ]

@@ -27,5 +27,11 @@ class Change:
         changes = np.where(self._space.categorical, changes > 0, changes)
         return np.asarray(changes.sum(axis=1, where=self._space.active(points)))
 
+    def counted(self, values: Mapping[str, Any]) -> tuple[int, int]:
+        """How many of a setting's numbers and choices are not the defaults, and how many it has."""
+        point = self._space.point(values)
+        (active,) = self._space.active(point[np.newaxis])
+        return int((point != self.origin)[active].sum()), int(active.sum())
+
     def of(self, columns: Columns) -> Floats:
         return self.at(self._space.encode(columns))

@@ -153,7 +153,7 @@ def _on_failures(result: Result, verdict: str) -> str:
 
 
 def _target(name: str, target: Result, tested: Result) -> str:
-    band = " to ".join(map(value_text, target["band"]))
+    band = " to ".join(map(value_text, dict.fromkeys(target["band"])))
     start, mean = f"The target for {name}, {band},", interval(tested)
     if target["verdict"] != "undecided":
         return f"{start} is {target['verdict']}: its mean is {mean}."

@@ -7,7 +7,7 @@ from functools import reduce
 import numpy as np
 
 from evo.config import Config
-from evo.core.arrays import Floats, Ints
+from evo.core.arrays import Bools, Floats, Ints
 from evo.problem.objective import CHANGE, Objective
 from evo.problem.space import Space
 from evo.problem.table import Games
@@ -17,6 +17,7 @@ MARGIN = 0.5  # of the range of finished games; a heuristic
 RACE_MARGIN = 4.0  # whatever it scores, a finalist that fails a quarter more of its games loses
 SUSPECT = 1.3  # SDs above the failures that a finalist would have by chance
 RECENT_ROWS = 8  # with finished games; a batch with fewer is eked out with earlier ones
+EARLY_CELLS = 20_000  # games times dimensions
 SHOWN = 0.001  # a small p-value, as it is looked at after every batch
 
 
@@ -85,7 +86,8 @@ class SearchPenalty:
 
     def __init__(self, penalty: Penalty, space: Space) -> None:
         self._firm, self._mild = penalty, replace(penalty, margin=0.0)
-        self._trend = Trend(space)
+        self._space, self._trend, self._is_shown = space, Trend(space), False
+        self._early: list[tuple[Floats, Ints, Bools]] = []  # each game's point, seed and failure
         self._recent: list[tuple[Floats, Floats]] = []  # points, and their games
 
     def filled(self, points: Floats, seeds: Ints, games: Floats) -> Floats:
@@ -96,11 +98,11 @@ class SearchPenalty:
             self._recent.append((points[finished], games[finished]))
         while sum(len(each) for each, _ in self._recent[1:]) >= RECENT_ROWS:
             del self._recent[0]
+        self._weigh_failures(points, seeds, failed)
         if not failed.any():
             return games
-        self._trend.add(points, seeds, failed.astype(float))
         mild = reduce(Penalty.seeing, (each for _, each in self._recent), self._mild)
-        if not (mild.seen[0] < mild.seen[1]).all() or self._trend.p <= SHOWN:
+        if not (mild.seen[0] < mild.seen[1]).all() or self._is_shown:
             return self._firm.filled(games)
         if not (mild.objective.goals[0].target or mild.objective.bands):
             return mild.filled(games)
@@ -110,6 +112,20 @@ class SearchPenalty:
         for row in np.flatnonzero(~finished):
             nearest[row] = ((known - points[row]) ** 2).sum(axis=1).argmin()
         return np.where(np.isnan(games), means[nearest, np.newaxis], games)
+
+    def _weigh_failures(self, points: Floats, seeds: Ints, failed: Bools) -> None:
+        """A search may move to where games fail, so early batches are compared with each other."""
+        room = EARLY_CELLS // points.shape[1] - sum(len(each) for each, _, _ in self._early)
+        if room > 0:
+            rows = np.arange(min(seeds.size, room)) // seeds.shape[1]
+            self._early.append((points[rows], seeds.ravel()[:room], failed.ravel()[:room]))
+        if failed.any() and not self._is_shown:
+            self._trend.add(points, seeds, failed.astype(float))
+            pooled = Trend(self._space)
+            if room > 0:
+                places, numbers, failures = map(np.concatenate, zip(*self._early, strict=True))
+                pooled.add(places, numbers[:, np.newaxis], failures[:, np.newaxis].astype(float))
+            self._is_shown = min(self._trend.p, pooled.p) <= SHOWN
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evo.core.vectors import flattened
 from evo.problem.objective import Objective
 from evo.study.requirements import BREAKS, MEETS, NEARER, NO_NEARER, NO_NEED, each_band
 from evo.study.text import band_text, change_text, interval, listed
@@ -25,10 +24,9 @@ def advice_by_requirements(result: Result, objective: Objective) -> str | None:
     if (verdict := _verdict(result, objective)) not in (MEETS, NEARER):
         return ADVICE.get(verdict)
     defaults = result["defaults"]
-    if objective.is_least_change:
-        new, old = (flattened(values, values) for values in (result["best"], defaults["values"]))
-        changed = sum(name not in old or value != old[name] for name, value in new.items())
-        return f"{ADVICE[verdict]} They differ from yours in {changed} of {len(new)} values."
+    if objective.change:
+        changed, count = objective.change.counted(result["best"])
+        return f"{ADVICE[verdict]} They differ from yours in {changed} of {count} values."
     change = change_text(defaults["metrics"], result["metrics"], objective.goals[0].metrics)
     return f"{ADVICE[verdict]} They take the mean of {change}."
 
@@ -43,8 +41,8 @@ def on_the_requirements(result: Result, objective: Objective) -> list[str]:
     for word in ("missed", "undecided"):
         if names := [name for name, each in bands.items() if each["verdict"] == word]:
             means = [_mean_and_band(name, result, bands[name]) for name in names[:MOST_NAMED]]
-            means += ["and others"] * (len(names) > MOST_NAMED)
-            count = "One requirement is" if len(names) == 1 else f"{len(names)} requirements are"
+            means += [f"and {len(names) - MOST_NAMED} more"] * (len(names) > MOST_NAMED)
+            count = "This requirement is" if len(names) == 1 else "These requirements are"
             sentences.append(f"{count} {word}: {'; '.join(means)}.")
     if "conflict" in result:
         whose = "tried" if "challenger" in result else "advised"

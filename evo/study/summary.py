@@ -74,11 +74,11 @@ def findings(run: Run) -> list[str]:
     return sentences
 
 
-def values_table(result: Mapping[str, Any]) -> Cells:
+def values_table(run: Run) -> Cells:
     """A header, and a row for each parameter with its old and its new value."""
-    columns = compared(result)
+    columns, vectors = compared(run.finished_result()), run.config.vectors
     settings = [setting["values"] for setting in columns.values()]
-    items = [flattened(values, values) for values in settings]
+    items = [flattened(values, vectors) for values in settings]
     settings = items if max(map(len, items)) <= MOST_ITEMS else settings
     names = dict.fromkeys(name for values in settings for name in values)
     rows = [[name, *(value_text(values.get(name, "")) for values in settings)] for name in names]
@@ -88,7 +88,7 @@ def values_table(result: Mapping[str, Any]) -> Cells:
 def changes_tables(run: Run) -> tuple[Cells, Cells]:
     """The values that a run with new values changes, and those that stay. Each has a header."""
     result = run.finished_result()
-    vectors = [name for name, parameter in run.config.parameters.items() if parameter.size]
+    vectors = run.config.vectors
     old, new = (flattened(each, vectors) for each in (result["defaults"]["values"], result["best"]))
     changed, kept = [["Parameter", "Yours", "New", "Change"]], [["Parameter", "Value"]]
     for name in old | new:
@@ -112,10 +112,12 @@ def _difference_text(old: Any, new: Any) -> str:
     return f"{difference} ({share:+,.{0 if abs(share) >= 0.01 else 2}%})"
 
 
-def has_long_vectors(result: Mapping[str, Any]) -> bool:
+def has_long_vectors(run: Run) -> bool:
     """Whether `values_table` leaves out some of a vector's items."""
-    settings = [setting["values"] for setting in compared(result).values()]
-    return any(len(flattened(values, values)) > MOST_ITEMS for values in settings) and any(
+    settings = [setting["values"] for setting in compared(run.finished_result()).values()]
+    return any(
+        len(flattened(values, run.config.vectors)) > MOST_ITEMS for values in settings
+    ) and any(
         isinstance(v, list) and len(v) > WHOLE_LIST for values in settings for v in values.values()
     )
 
@@ -191,9 +193,9 @@ def run_text(run: Run) -> str:
     """The closing summary of a finished run."""
     result = run.finished_result()
     only_changes = run.objective.is_least_change and "New" in compared(result)
-    header, *values = changes_tables(run)[0] if only_changes else values_table(result)
+    header, *values = changes_tables(run)[0] if only_changes else values_table(run)
     lines = [conclusion(result, run.objective), "", *aligned([header, *values[:MOST_LINES]])]
-    if len(values) > MOST_LINES or (has_long_vectors(result) and not only_changes):
+    if len(values) > MOST_LINES or (has_long_vectors(run) and not only_changes):
         lines.append(SHORTENED)
     lines += ["", f"Tested on {games_each(result):,} fresh games; mean (95% interval):"]
     tables = [metrics_table(result)]

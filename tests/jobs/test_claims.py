@@ -250,8 +250,9 @@ def test_a_tuner_without_an_answer_loses_a_comparison_and_does_not_end_it():
 
 
 def test_failures_do_not_pull_a_mean_onto_its_target():
-    result = tune(crashing(0.5), {"target": {"turns": 12}}, 1000, failures={"score": 0})
-    assert 7 < result.best["x"] <= 8
+    keys = {"objective": {"target": {"turns": 12}}, "budget": 1000, "failures": {"score": 0}}
+    _, middle, highest = sorted(tune(crashing(0.5), **keys, seed=s).best["x"] for s in (1, 2, 3))
+    assert 7.5 < middle <= highest <= 8
 
 
 @pytest.mark.parametrize("failures", [{"score": 999}, {"avoid": True}], ids=str)

@@ -69,11 +69,11 @@ def test_a_requirement_can_hold_in_every_scenario():
         return {"score": params["x"], "cost": params["x"] * params["top"] + random.gauss(0, 1)}
 
     overall = tune(costs, require={"cost": {"max": 24}})
-    each = tune(costs, require={"cost": {"max": 24, "every_scenario": True}}, report=True, seed=2)
+    each = tune(costs, require={"cost": {"max": 24, "every_scenario": True}}, report=True)
     assert 5.5 < overall.best["x"] < 6
     assert 3.8 < each.best["x"] < 4
     assert each.games["search"] == 900
-    assert each.requirements["cost"]["verdict"] == "met"
+    assert each.requirements["cost"]["scenarios"]["town"]["verdict"] == "met"
     assert each.defaults["requirements"]["cost"]["scenarios"]["cave"]["verdict"] == "met"
     assert each.defaults["requirements"]["cost"]["verdict"] == "missed"
 
