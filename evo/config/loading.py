@@ -6,6 +6,7 @@ from typing import Any
 
 from evo.config import yaml_text
 from evo.config.changes import changed, key_of
+from evo.config.locating import located
 from evo.config.schema import Config
 from evo.config.source import Source
 from evo.core.errors import InputError, suggest
@@ -48,7 +49,7 @@ def build_config(
     """Validate plain data as a config whose paths are relative to `folder`."""
     config = source.validate(Config, given(written), stored=stored)
     config._source, config._objects = source, objects or {}
-    return config.located(folder)
+    return located(config, folder)
 
 
 def shipped_configs() -> dict[str, Path]:

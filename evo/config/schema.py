@@ -21,7 +21,7 @@ from pydantic import (
     model_validator,
 )
 
-from evo.config.scenarios import expanded, labelled
+from evo.config.scenarios import labelled
 from evo.config.source import Source
 from evo.core.arrays import column_of
 from evo.core.boxed import boxed
@@ -31,12 +31,13 @@ from evo.core.section import MAX_GAMES, Count, Integer, Real, Section, lookup, r
 from evo.core.vectors import labels
 from evo.problem.change import Change
 from evo.problem.constraints import ConstrainedSpace, ConstraintError
-from evo.problem.objective import CHANGE, LEAST_CHANGE, Goal, Objective
+from evo.problem.goal import CHANGE, LEAST_CHANGE, Goal
+from evo.problem.objective import Objective
 from evo.problem.parameters import MAX_NUMBERS, Parameter, parse_parameter
 from evo.problem.requirements import Requirement, as_requirement
 from evo.problem.space import Space
 
-MAX_CONSTRAINT_LENGTH, MAX_REQUIREMENTS = 10_000, 200
+MAX_CONSTRAINT_LENGTH = 10_000
 MAX_SWEEP_POINTS = 200
 USUAL_PARALLEL, MAX_PARALLEL = 16, 10_000
 FUNCTION_PREFIX = "<function "
@@ -289,21 +290,6 @@ class Config(Section):
         labels = list(self.tested_scenarios if for_the_test else self.scenarios)
         return Objective(self.objective, self.require, labels, change)
 
-    def located(self, folder: Path) -> "Config":
-        """This config, with its paths relative to `folder` and its patterns expanded."""
-        changes: dict[str, Any] = {"folder": (folder / self.folder).resolve()}
-        for key in ("scenarios", "test_scenarios"):
-            try:
-                changes[key] = expanded(getattr(self, key), changes["folder"])
-            except ValueError as error:
-                raise self.source.error((key,), str(error)) from None
-        if changes["test_scenarios"] and not changes["scenarios"]:
-            changes["scenarios"] = {"default": {}}
-        config = self.model_copy(update=changes)
-        config._check_scenarios()
-        config._check_needed_metrics()
-        return config
-
     def find(self, reference: str) -> Any:
         """The class or function that a tuner's section names: in a file, or passed in Python."""
         if reference in self._objects:
@@ -370,40 +356,6 @@ class Config(Section):
                     problem = f"{LEAST_CHANGE} needs the value to stay near; add its default"
                     refuse(("parameters", name), problem)
         return self
-
-    def _check_scenarios(self) -> None:
-        error, searched = self.source.error, list(map(repr, self.scenarios.values()))
-        for key in ("scenarios", "test_scenarios"):
-            for label, values in getattr(self, key).items():
-                for name in values.keys() & self.parameters.keys():
-                    problem = "this value is also in parameters; keep one of the two"
-                    raise error((key, label, name), problem)
-        for label, values in self.test_scenarios.items():
-            if label in self.scenarios or repr(values) in searched:
-                problem = "this is also under scenarios, so it would not be unseen; keep one"
-                raise error(("test_scenarios", label), problem)
-        for name, requirement in self.require.items():
-            if requirement.every_scenario and not self.scenarios:
-                problem = "there are no scenarios; add some, or remove this"
-                raise error(("require", name, "every_scenario"), problem)
-
-    def _check_needed_metrics(self) -> None:
-        error, objective = self.source.error, self.make_objective()
-        tested = self.make_objective(for_the_test=True)
-        if max(len(objective.bands), len(tested.bands)) > MAX_REQUIREMENTS:
-            limit = f"{MAX_REQUIREMENTS} requirements, with each scenario's counted"
-            raise error(("require",), f"this is past the limit of {limit}")
-        for name in objective.sources.keys() & tested.sources.keys():
-            if objective.sources[name] != tested.sources[name]:
-                problem = f"{name} names a scenario that is not both searched and tested"
-                raise error(("test_scenarios",), f"{problem}; use every_scenario")
-        # One number cannot be a bad score for metrics that pull in different directions.
-        needed, score = objective.reported, self.failures.score
-        given = score if isinstance(score, dict) else needed[:1]
-        if score is not None and not set(needed) <= set(given):
-            example = ", ".join(f"{name}: ..." for name in needed)
-            problem = f"give a score for each metric, as in {{{example}}}"
-            raise error(("failures", "score"), problem)
 
     def written(self) -> dict[str, Any]:
         """The config as plain data in the form that users write, without what is empty."""

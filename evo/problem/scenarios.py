@@ -11,7 +11,7 @@ from evo.core.arrays import Floats, Ints
 _GOLDEN = (5**0.5 - 1) / 2
 
 
-def in_turn(labels: Sequence[str], numbers: Ints) -> NDArray[Any] | None:
+def scenarios_of(labels: Sequence[str], numbers: Ints) -> NDArray[Any] | None:
     """The scenarios of the games with these numbers; None if there are none.
 
     Each round begins at another one, or a tuner's rhythm might tie a setting to a few of them.

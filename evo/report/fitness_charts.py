@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 
 from evo.core.arrays import Floats
 from evo.core.errors import InputError
-from evo.problem.objective import CHANGE, Goal, Objective
+from evo.problem.goal import CHANGE, Goal
+from evo.problem.objective import Objective
 from evo.problem.table import Games
 from evo.report.chart import Chart, Legend
 from evo.report.style import ANSWER, BLUE, GREEN, GREY, series_looks

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evo.problem.objective import CHANGE
+from evo.problem.goal import CHANGE
 from evo.problem.table import Games
 from evo.report.closing import failures_section, repeat_section
 from evo.report.effect_sections import effect_sections, targets

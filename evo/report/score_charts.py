@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from evo.core.arrays import Floats
-from evo.problem.objective import Goal, Objective
+from evo.problem.goal import Goal
+from evo.problem.objective import Objective
 from evo.report.chart import PANEL, WIDE, Chart, Legend
 from evo.report.fitness_charts import GoalEstimate, goal_title
 from evo.report.style import ANSWER, BLUE, GREEN, INK

@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from evo.problem.objective import Goal, Objective
+from evo.problem.goal import Goal
+from evo.problem.objective import Objective
 from evo.study.requirement_text import advice_by_requirements, on_the_requirements
 from evo.study.targets import games_to_show, target_verdicts
 from evo.study.text import change_text, interval, number, percent, value_text

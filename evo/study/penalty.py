@@ -8,7 +8,8 @@ import numpy as np
 
 from evo.config import Config
 from evo.core.arrays import Bools, Floats, Ints
-from evo.problem.objective import CHANGE, Objective
+from evo.problem.goal import CHANGE
+from evo.problem.objective import Objective
 from evo.problem.space import Space
 from evo.problem.table import Games
 from evo.study.effect import Trend

@@ -13,7 +13,8 @@ from evo.core.boxed import unboxed
 from evo.core.errors import InputError
 from evo.core.section import lookup
 from evo.problem.constraints import ConstraintError
-from evo.problem.objective import Goal, Objective
+from evo.problem.goal import Goal
+from evo.problem.objective import Objective
 from evo.problem.space import Space
 from evo.study.penalty import Penalty
 from evo.study.selection import SMALLEST_RACE

@@ -14,7 +14,7 @@ import numpy as np
 
 from evo.core.arrays import Floats
 from evo.core.errors import InputError, RunError
-from evo.problem.scenarios import in_turn
+from evo.problem.scenarios import scenarios_of
 from evo.problem.seeds import Seeds
 from evo.problem.table import Games, Request, Table
 from evo.study.batch import AskedBatch
@@ -208,7 +208,7 @@ class Search:
                 plan.space.decode(asked.points),
                 self._seeds.at("search", numbers + self._offset),
             )
-            scenarios = in_turn(list(plan.config.scenarios), numbers + self._offset)
+            scenarios = scenarios_of(list(plan.config.scenarios), numbers + self._offset)
             request = Request("search", self._number, values, seeds, scenarios=scenarios)
             self._batch = AskedBatch(request, asked.points, numbers, self.games)
             self._untold.append(self._batch)

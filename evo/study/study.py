@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from evo.core.arrays import Floats, rows
-from evo.problem.scenarios import in_rounds
-from evo.problem.scenarios import in_turn as scenarios_in_turn
+from evo.problem.scenarios import in_rounds, scenarios_of
 from evo.problem.seeds import Phase, Seeds
 from evo.problem.table import STARTED, Games, Request, Table
 from evo.study.penalty import RacePenalty, failures_vary
@@ -196,7 +195,7 @@ class Study(Schedule):
             nonlocal number, seeds_used
             numbers = np.tile(seeds_used + np.arange(games * size), (len(settings), 1))
             values, seeds = plan.space.columns(settings), self._seeds.at("selection", numbers)
-            scenarios = scenarios_in_turn(list(plan.config.scenarios), numbers)
+            scenarios = scenarios_of(list(plan.config.scenarios), numbers)
             block = self.table.provide(
                 Request("selection", number, values, seeds, scenarios=scenarios)
             )

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evo.core.vectors import flattened
-from evo.problem.objective import CHANGE
+from evo.problem.goal import CHANGE
 from evo.storage import Run
 from evo.study.conclusion import compared, conclusion, games_each
 from evo.study.requirements import each_band

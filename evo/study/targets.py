@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from evo.problem.objective import Goal
+from evo.problem.goal import Goal
 from evo.stats.intervals import Estimate
 
 POWER = 1.43  # half-widths of an interval: a true difference this large is shown four times in five

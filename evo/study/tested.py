@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from evo.core.arrays import Floats
-from evo.problem.objective import CHANGE, Objective
+from evo.problem.goal import CHANGE
+from evo.problem.objective import Objective
 from evo.problem.scenarios import round_means
 from evo.problem.table import Games
 from evo.stats.intervals import Difference, Estimate, estimate, paired_difference

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from evo.core.errors import RunError
-from evo.problem.objective import Goal, Objective
+from evo.problem.goal import Goal
+from evo.problem.objective import Objective
 from evo.problem.table import Games
 from evo.stats.intervals import TAIL, Difference
 from evo.study.effect import effect_p, independent_games

@@ -191,3 +191,12 @@ def test_a_run_with_limits_resumes_and_reports(project):
         tune(
             duel, values, "least_change", 900, out="part", resume=True, **keys | {"constraints": []}
         )
+
+
+def test_a_least_change_within_a_fixed_sum_moves_one_other_value():
+    values = {"v": {"type": "float", "low": 2, "high": 8, "default": 5, "size": 6}}
+    keys = {"require": {"win": [0.45, 0.55]}, "constraints": "sum(v) == 30"}
+    best = np.array(tune(duel, values, "least_change", 4000, **keys).best["v"])
+    assert best.sum() == pytest.approx(30)
+    assert best[0] < 4
+    assert np.count_nonzero(best != 5) == 2

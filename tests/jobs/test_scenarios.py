@@ -7,7 +7,7 @@ import pytest
 import evo
 from evo.config import load_config
 from evo.core.errors import InputError
-from evo.problem.scenarios import in_turn, round_means
+from evo.problem.scenarios import round_means, scenarios_of
 
 pytestmark = pytest.mark.usefixtures("project")
 
@@ -172,7 +172,9 @@ def test_bad_scenarios_are_refused(keys, message):
 
 @pytest.mark.parametrize("size", [2, 3, 8, 50])
 def test_each_round_has_every_scenario_and_no_place_keeps_one(size):
-    rounds = in_turn(list(map(str, range(size))), np.arange(size * size * 20).reshape(-1, size))
+    rounds = scenarios_of(
+        list(map(str, range(size))), np.arange(size * size * 20).reshape(-1, size)
+    )
     assert all(len(set(each)) == size for each in rounds)
     assert len(set(rounds[:, 0])) == size
 

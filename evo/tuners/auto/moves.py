@@ -57,7 +57,7 @@ def climb(
     steps: int,
     rng: np.random.Generator,
 ) -> Floats:
-    """A higher point: the numbers go up the slope together, and then one value changes at a time."""
+    """A higher point: the numbers climb together, and then one value changes at a time."""
     return step_by_step(space, height, _ascend(space, height, start, spread, steps), steps, rng)
 
 

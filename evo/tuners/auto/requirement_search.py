@@ -30,19 +30,13 @@ class RequirementSearch(ModelSearch):
         super().tell([part for scores in told for part in pooled(scores)])
 
     def _options(self, steps: int) -> Floats:
-        solver, starts = (
-            self._solver(self._centre),
-            np.array([self._centre, self._surface.ranked[0]]),
-        )
-        if self._has_settled:
-            starts = starts[:1]
-        relaxed = np.array(
-            [solver.relaxed(self._space, s, 2 * steps) for s in distinct(self._space.snap(starts))]
-        )
+        """The one solution, from the centre or the best row. It also sets the prices."""
+        solver, best_row = self._solver(self._centre), self._surface.ranked[: not self._has_settled]
+        starts = distinct(self._space.snap(np.vstack([self._centre, best_row])))
+        relaxed = np.array([solver.relaxed(self._space, start, 2 * steps) for start in starts])
         best = relaxed[np.argmax(solver.merit(self._space.legal(relaxed)))]
         self._prices = solver.prices(best)
-        top = step_by_step(self._space, solver.merit, best, steps, self._rng)
-        return top[np.newaxis]
+        return step_by_step(self._space, solver.merit, best, steps, self._rng)[np.newaxis]
 
     def _move(self, options: Floats, posteriors: list[Posterior]) -> int:
         self._centre = options[0]
@@ -94,18 +88,16 @@ class RequirementSearch(ModelSearch):
         """The solution, with the coarsest number rounded first, so that the others can make up."""
         steps, levels = c.CLIMB_STEPS * c.SETTLING_STEPS, space.levels
         point, held = solver.relaxed(space, start, steps), space
-        for axis in np.flatnonzero(~space.categorical & (levels > 1))[
-            np.argsort(levels[~space.categorical & (levels > 1)])
-        ]:
+        stepped = np.flatnonzero(~space.categorical & (levels > 1))
+        for axis in stepped[np.argsort(levels[stepped], kind="stable")]:
             place = point[axis] * levels[axis] - 0.5
             if abs(place - round(place)) < c.NUDGE:
                 continue
             ways = []
             for whole in (np.floor(place), np.ceil(place)):
                 fixed = held.holding(axis, (whole + 0.5) / levels[axis])
-                ways.append(
-                    (fixed, solver.relaxed(fixed, fixed.legal(point[np.newaxis])[0], steps))
-                )
+                (moved,) = fixed.legal(point[np.newaxis])
+                ways.append((fixed, solver.relaxed(fixed, moved, steps)))
             merits = [solver.merit(fixed.legal(each[np.newaxis]))[0] for fixed, each in ways]
             held, point = ways[np.argmax(merits)]
         return step_by_step(space, solver.merit, point, steps, self._rng)
@@ -119,6 +111,8 @@ class RequirementSearch(ModelSearch):
         fixed = space.holding(axis, change.origin[axis])
         back = fixed.snap(point[np.newaxis])[0]
         without = self._rounded(solver, fixed, back)
+        if (without != change.origin).sum() >= (point != change.origin).sum():
+            return space, point  # a constraint has moved this value again, or others
         allowance = c.VALUE_COST * change.at(point[np.newaxis])[0] / self._aim.goal_unit
         merits = solver.merit(np.array([point, without]))
         if merits[1] >= merits[0] - allowance or not self._helps(solver, point, back):
