@@ -21,11 +21,12 @@ from evo.problem.objective import Objective
 from evo.problem.parameters import Choice
 from evo.problem.scenarios import in_rounds
 from evo.problem.seeds import Seeds
-from evo.problem.table import Request
+from evo.problem.table import Games, Request
 from evo.stats.intervals import holm
 from evo.storage import Run
 from evo.storage.files import csv_text
 from evo.study.plan import check_constraints, complete, whole_rounds
+from evo.study.requirements import band_verdicts, by_requirement
 from evo.study.scenarios import by_scenario
 from evo.study.schedule import Schedule, Steps, wait_for
 from evo.study.tested import Tested
@@ -105,6 +106,7 @@ class _Evaluation(Schedule):
                 | ({"failed": len(block.failed)} if block.failed else {})
                 | ({"failure_rate": tested.failure_rate(row)} if block.failed else {})
                 | ({"scenarios": by_scenario(block, 0)} if labels else {})
+                | _requirements(config, block)
                 for row, (label, block) in enumerate(blocks.items())
             },
             "differences": [] if config.sweep else _differences(tested, list(blocks)),
@@ -126,6 +128,14 @@ def play_one_game(config: Config, values: Mapping[str, Any], seed: int) -> dict[
         )
     metrics = Tested([played], [], _plain_objective(config)).estimates(0)
     return {"settings": {"default": {"values": setting, "games": 1, "metrics": metrics}}}
+
+
+def _requirements(config: Config, block: Games) -> dict[str, Any]:
+    if not config.require:
+        return {}
+    objective = Objective([], config.require, list(config.tested_scenarios))
+    verdicts = band_verdicts(objective, Tested([block], [], objective), 0)
+    return {"requirements": by_requirement(objective, verdicts)}
 
 
 def _plain_objective(config: Config) -> Objective:
