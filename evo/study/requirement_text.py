@@ -23,12 +23,18 @@ def advice_by_requirements(result: Result, objective: Objective) -> str | None:
     """The conclusion's opening, if the requirements decided between the old and the new values."""
     if (verdict := _verdict(result, objective)) not in (MEETS, NEARER):
         return ADVICE.get(verdict)
-    defaults = result["defaults"]
+    defaults, opening, bands = (
+        result["defaults"],
+        ADVICE[verdict],
+        each_band(result["requirements"]),
+    )
+    if verdict == NEARER and (met := sum(each["reached"] for each in bands.values())):
+        opening += f" They are shown to meet {met} of {len(bands)}."
     if objective.change:
         changed, count = objective.change.counted(result["best"])
-        return f"{ADVICE[verdict]} They differ from yours in {changed} of {count} values."
+        return f"{opening} They differ from yours in {changed} of {count} values."
     change = change_text(defaults["metrics"], result["metrics"], objective.goals[0].metrics)
-    return f"{ADVICE[verdict]} They take the mean of {change}."
+    return f"{opening} They take the mean of {change}."
 
 
 def on_the_requirements(result: Result, objective: Objective) -> list[str]:
@@ -66,6 +72,11 @@ def _mean_and_band(name: str, result: Result, verdict: Result) -> str:
 
 
 def _conflict(names: list[str]) -> str:
-    if len(names) == 1:
-        return f"The requirement on {names[0]} seems out of reach within these ranges."
-    return f"The requirements on {listed(names)} seem to conflict: no setting met them together."
+    """A search that fails has proved nothing, so this names its own limits as a cause too."""
+    together, cause = (
+        (" together", "They may conflict") if names[1:] else ("", "It may be out of reach")
+    )
+    return (
+        f"The search found no setting that meets {listed(names)}{together}. {cause}, or the search "
+        "may need more games or fewer parameters."
+    )

@@ -89,6 +89,8 @@ def overruling(objective: Objective, tested: Tested, answer: int) -> str | None:
         return NEARER
     if our_miss > their_miss and (our_least or they_meet):
         return BREAKS if not their_least else NO_NEARER
+    if any(ours[name]["verdict"] == "missed" != theirs[name]["verdict"] for name in ours):
+        return BREAKS
     return NO_NEARER if objective.is_least_change else None
 
 

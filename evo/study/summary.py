@@ -246,6 +246,10 @@ def settings_lines(settings: Mapping[str, Any]) -> list[str]:
             for name, each in scenario["metrics"].items()
         ]
         lines += [f"{heading}, {counted}:", *aligned(rows + parts[:MOST_LINES])]
+        lines += [
+            f"  {name} must be {band_text(each['band'])}: {each['verdict']}"
+            for name, each in each_band(setting.get("requirements", {})).items()
+        ]
         lines += [SHORTENED] * (len(parts) > MOST_LINES) + [""]
     return lines
 

@@ -91,6 +91,9 @@ def test_an_evaluation_keeps_to_the_constraints(project):
     project.write("c.yaml", json.dumps(config))
     with pytest.raises(InputError, match="break 'a <= 5', with a=6"):
         evo.evaluate_config("c.yaml", at={"a": 6})
+    result = evo.evaluate_config("c.yaml", {"require": {"score": {"max": 0.5}}})
+    assert result.settings["default"]["requirements"]["score"]["verdict"] == "missed"
+    assert "score must be at most 0.5: missed" in repr(result)
 
 
 def long_games(params, seed):
@@ -135,7 +138,7 @@ def test_requirements_that_conflict_are_named_with_the_nearest_setting():
     assert result.conflict == ["turns", "fun"]
     assert 4 < result.best["x"] < 7
     assert result.best["y"] == 5
-    assert "The requirements on turns and fun seem to conflict" in result.conclusion
+    assert "no setting that meets turns and fun together. They may conflict" in result.conclusion
 
 
 def duel(params, seed):
@@ -174,7 +177,7 @@ def test_a_requirement_is_kept_with_many_parameters():
             "cost": x.mean() + random.gauss(0, 0.5),
         }
 
-    result = tune(play, {"x": X | {"size": 50}}, None, 6000, require={"cost": {"max": 6}})
+    result = tune(play, {"x": X | {"size": 70}}, None, 8000, require={"cost": {"max": 6}})
     assert 5.7 < np.mean(result.best["x"]) <= 6
     assert np.std(result.best["x"]) < 1
 

@@ -129,6 +129,7 @@ def test_decimal_steps_add_up_as_on_paper():
     [
         ("a + c <= 1", "no parameter 'c'"),
         ("knight.hq <= 1", "knight.hp"),
+        ("fireball cost <= 1", "no parameter 'fireball cost'.*fire-ball cost"),
         ("__import__('os').system('x')", "no function '__import__'"),
         ("a.real <= 1", "no parameter 'a.real'"),
         ("(a).real <= 1", "no parameter 'real'"),

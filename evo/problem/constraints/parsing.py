@@ -100,13 +100,14 @@ class Parser:
 
     def _tree(self, tokens: list[str]) -> ast.expr:
         words = []
-        for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
+        for index, (token, following) in enumerate(zip(tokens, [*tokens[1:], ""], strict=False)):
             if token in self._aliases and not (following == "(" and token in FUNCTIONS):
                 words.append(self._aliases[token])
             elif token.lower() in _KEYWORDS | _SPELLINGS.keys():
                 words.append(_SPELLINGS.get(token.lower(), token.lower()))
-            elif token[0].isalpha() or token[0] == "_":
-                raise ValueError(self._unknown(token, is_called=following == "("))
+            elif _is_word(token):
+                name = " ".join(itertools.takewhile(_is_word, tokens[index:]))
+                raise ValueError(self._unknown(name, is_called=following == "("))
             else:
                 words.append(token)
         with warnings.catch_warnings(action="ignore"):
@@ -226,6 +227,10 @@ class Parser:
 
     def _constant(self, value: float) -> Linear:
         return Linear(np.zeros(self._size), float(value))
+
+
+def _is_word(token: str) -> bool:
+    return (token[0].isalpha() or token[0] == "_") and token.lower() not in _KEYWORDS
 
 
 def _joined(rules: list[Rule], for_all: bool) -> Rule:

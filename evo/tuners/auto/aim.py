@@ -79,7 +79,7 @@ class Aim:
     @property
     def levers(self) -> int:
         """How many numbers a least change is sought among."""
-        return min(c.SPARE_LEVERS + 2 * self.metrics, c.MOST_MODELLED_FOR_TARGETS)
+        return min(c.SPARE_LEVERS + 2 * self.metrics, c.MOST_MODELLED_FOR_REQUIREMENTS)
 
     @property
     def goal_unit(self) -> float:

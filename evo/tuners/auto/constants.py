@@ -7,7 +7,8 @@ set on the design tasks, and docs/auto-constants.md gives what changing each of 
 # Which search runs, and what it plans for.
 MOST_MODELLED = 10  # the most parameters for the model-based search
 MOST_MODELLED_IF_SMALL = 20  # the same, with a small budget
-MOST_MODELLED_FOR_TARGETS = 40  # or for requirements
+MOST_MODELLED_FOR_TARGETS = 40
+MOST_MODELLED_FOR_REQUIREMENTS = 64
 SMALL_BUDGET = 500
 FIRST_HORIZON = 256  # the games to plan for when there is no budget
 HORIZON_GROWTH = 4  # a search that outlasts its horizon plans for so many times as much
@@ -177,6 +178,9 @@ LEAST_MARGIN = 0.001  # guard: and this share of the metric's spread,
 MOST_MARGIN = 0.9  # but at most this share of half its band
 LEAST_OWN_LUCK = 0.15  # guard: with less, tiny errors in a slope would pass for news of the level
 MISS_COST = 8.0  # missing by a margin costs half of so many spreads of the goal
+RISK_COST = 3.0  # in spreads of the goal, for a true mean outside its band
+SAME_RISK = 0.2  # a value whose effect is not shown is put back if the risk grows by less,
+SAME_MISS = 0.03  # and the miss by less than one margin and this share
 CENTRE_SHARE = 1.2  # of a batch, times the share of the horizon that is played,
 MOST_CENTRE = 0.85  # up to this
 VALUE_COST = 0.04  # a least change grows by this share to leave one more value alone
@@ -186,5 +190,5 @@ SCREENING_RIDGE = 0.1  # guard: a share of what the games say about one slope
 SCREENING_ROWS = 128  # or four for each number, if that is more
 SCREENING_WIDTH = 0.35  # the largest move, as a share of the range
 SPARE_LEVERS = 4  # beside two for each metric; with no more numbers than that, all are levers
-COMMIT = 0.5  # from this share of the horizon, a least change keeps to the values that it changes,
-LOYALTY = 3.0  # as any other costs this share more
+COMMIT = 0.5  # from this share of the horizon, the search counts the risk of unplayed points,
+LOYALTY = 3.0  # and changing one more value costs this share more

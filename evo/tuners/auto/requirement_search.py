@@ -21,7 +21,7 @@ class RequirementSearch(ModelSearch):
     A rival is a point that would be better if the metrics were charged at their prices there. The
     centre itself is played more and more, as every doubt about its means widens the margins.
 
-    A least change settles on its values in good time, so that the rest of the games test those.
+    In good time it settles: from then on, it stays near what it has played unless that pays.
     """
 
     _has_settled = False
@@ -30,13 +30,22 @@ class RequirementSearch(ModelSearch):
         super().tell([part for scores in told for part in pooled(scores)])
 
     def _options(self, steps: int) -> Floats:
-        """The one solution, from the centre or the best row. It also sets the prices."""
-        solver, best_row = self._solver(self._centre), self._surface.ranked[: not self._has_settled]
-        starts = distinct(self._space.snap(np.vstack([self._centre, best_row])))
-        relaxed = np.array([solver.relaxed(self._space, start, 2 * steps) for start in starts])
-        best = relaxed[np.argmax(solver.merit(self._space.legal(relaxed)))]
+        """The best of the solution, the way to it, and played points. It also sets the prices."""
+        space, centre, ranked = self._space, self._centre, self._surface.ranked
+        solver = self._solver(centre)
+        starts = distinct(space.snap(np.vstack([centre, ranked[: not self._has_settled]])))
+        relaxed = np.array([solver.relaxed(space, start, 2 * steps) for start in starts])
+        best = relaxed[np.argmax(solver.merit(space.legal(relaxed)))]
         self._prices = solver.prices(best)
-        return step_by_step(self._space, solver.merit, best, steps, self._rng)[np.newaxis]
+        fullest = self._surface.rows.fullest(c.LEADERS).points
+        known = space.snap(
+            np.vstack([centre, (centre + best) / 2 if self._has_settled else best, fullest])
+        )
+        found = [best, known[np.argmax(solver.merit(known))]]
+        tops = np.array(
+            [step_by_step(space, solver.merit, each, steps, self._rng) for each in found]
+        )
+        return np.asarray(tops[[np.argmax(solver.merit(tops))]])
 
     def _move(self, options: Floats, posteriors: list[Posterior]) -> int:
         self._centre = options[0]
@@ -54,7 +63,7 @@ class RequirementSearch(ModelSearch):
         return [centre] * int(count * min(share, c.MOST_CENTRE) + self._rng.random())
 
     def _refine(self, count: int, games: int, pending: Floats) -> Floats:
-        if self._aim.change and not self._has_settled and self._budget.progress > c.COMMIT:
+        if not self._has_settled and self._budget.progress > c.COMMIT:
             self._centre, self._has_settled = self._solution(), True
         points = super()._refine(count, games, pending)
         noise, doubt = self._surface.errors(self._centre)  # shared luck does not cancel in a mean
@@ -62,6 +71,7 @@ class RequirementSearch(ModelSearch):
         return points
 
     def _answers(self) -> Floats:
+        self._has_settled = True
         return distinct(self._solution(), self._surface.ranked)[:2]
 
     def _solution(self) -> Floats:
@@ -82,7 +92,8 @@ class RequirementSearch(ModelSearch):
         noise, doubt = self._surface.errors(point)
         bands = Bands.of(self._aim, noise, doubt, self._budget.own)
         loyalty = c.LOYALTY * self._has_settled
-        return Solver(self._surface, self._aim, bands, self._spread, loyalty)
+        care = c.RISK_COST * self._has_settled
+        return Solver(self._surface, self._aim, bands, self._spread, loyalty, care)
 
     def _rounded(self, solver: Solver, space: Space, start: Floats) -> Floats:
         """The solution, with the coarsest number rounded first, so that the others can make up."""
@@ -100,7 +111,10 @@ class RequirementSearch(ModelSearch):
                 ways.append((fixed, solver.relaxed(fixed, moved, steps)))
             merits = [solver.merit(fixed.legal(each[np.newaxis]))[0] for fixed, each in ways]
             held, point = ways[np.argmax(merits)]
-        return step_by_step(space, solver.merit, point, steps, self._rng)
+        options = np.array(
+            [step_by_step(space, solver.merit, p, steps, self._rng) for p in (point, start)]
+        )
+        return np.asarray(options[np.argmax(solver.merit(options))])
 
     def _pruned(
         self, solver: Solver, space: Space, point: Floats, axis: int
@@ -115,7 +129,8 @@ class RequirementSearch(ModelSearch):
             return space, point  # a constraint has moved this value again, or others
         allowance = c.VALUE_COST * change.at(point[np.newaxis])[0] / self._aim.goal_unit
         merits = solver.merit(np.array([point, without]))
-        if merits[1] >= merits[0] - allowance or not self._helps(solver, point, back):
+        is_idle = solver.is_as_safe(point, without) and not self._helps(solver, point, back)
+        if merits[1] >= merits[0] - allowance or is_idle:
             return fixed, without
         return space, point
 

@@ -99,4 +99,14 @@ class Screening:
         ridge = c.SCREENING_RIDGE * (moves**2).sum(axis=0).mean() + c.TINY
         slopes = np.linalg.solve(moves.T @ moves + ridge * np.eye(moves.shape[1]), moves.T @ leads)
         ranks = np.argsort(-np.abs(slopes), axis=0, kind="stable")
-        return self._numbers[list(dict.fromkeys(ranks.ravel().tolist()))[: self._aim.levers]]
+        levers = list(dict.fromkeys(ranks.ravel().tolist()))[: self._aim.levers]
+        levers += self._needed(slopes, means.mean(axis=0))
+        return self._numbers[list(dict.fromkeys(levers))[: c.MOST_MODELLED_FOR_REQUIREMENTS]]
+
+    def _needed(self, slopes: Floats, means: Floats) -> list[int]:
+        """For each metric, the strongest numbers whose ranges would close twice its miss."""
+        misses, start = np.clip(means, *self._aim.limits) - means, self._origin[self._numbers, None]
+        gains = np.abs(slopes) * np.where(slopes * misses > 0, 1 - start, start)
+        ranks = np.argsort(-gains, axis=0, kind="stable")
+        gains = np.take_along_axis(gains, ranks, axis=0)
+        return list(ranks[gains.cumsum(axis=0) - gains < 2 * np.abs(misses)].tolist())

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.special import ndtr
 
 from evo.core.arrays import Bools, Floats
 from evo.problem.space import Space
@@ -20,19 +21,37 @@ class Solver:
     Args:
         spread: (dimensions,) that of the models' rows, outside which they say little.
         loyalty: changing one more value costs this share more than changing one that has changed.
+        care: what the risk costs. It favours settings near those that have been played.
     """
 
     def __init__(
-        self, surface: Surface, aim: Aim, bands: Bands, spread: Floats, loyalty: float
+        self, surface: Surface, aim: Aim, bands: Bands, spread: Floats, loyalty: float, care: float
     ) -> None:
-        self._loyalty = loyalty
         self._surface, self._aim, self._bands, self._spread = surface, aim, bands, spread
+        self._loyalty, self._care = loyalty, care
 
     def merit(self, points: Floats) -> Floats:
-        """(n,): the goal, less the cost of the misses."""
-        means = self._surface.means(points)
-        misses = (self._bands.misses(means) ** 2).sum(axis=1)
-        return np.asarray(self._aim.goal(means, points) - c.MISS_COST * misses / 2)
+        """(n,): the goal, less the cost of the misses and of the risk."""
+        means, doubts = self._surface.doubts(points)
+        costs = c.MISS_COST * (self._bands.misses(means) ** 2).sum(axis=1) / 2
+        return np.asarray(
+            self._aim.goal(means, points) - costs - self._care * self._risk(means, doubts)
+        )
+
+    def is_as_safe(self, point: Floats, other: Floats) -> bool:
+        """Whether `other` seems to keep to the requirements about as well as `point`."""
+        means, doubts = self._surface.doubts(np.array([point, other]))
+        risks, misses = self._risk(means, doubts), np.linalg.norm(self._bands.misses(means), axis=1)
+        return bool(
+            risks[1] < risks[0] + c.SAME_RISK and misses[1] < (1 + c.SAME_MISS) * misses[0] + 1
+        )
+
+    def _risk(self, means: Floats, doubts: Floats) -> Floats:
+        """(n,): how many true means are expected to lie outside their whole bands."""
+        low, high = self._aim.limits
+        return np.asarray(
+            ndtr(np.array([low - means, means - high]) / (doubts + c.TINY)).sum(axis=(0, 2))
+        )
 
     def prices(self, point: Floats) -> Floats:
         """(metrics,): Lagrange's multipliers at a solution, which are what a higher mean costs."""
@@ -50,7 +69,9 @@ class Solver:
         is_bound, units = np.isfinite(ends), np.tile(bands.margins, 2)
         probes = np.vstack([np.zeros(len(start)), c.NUDGE * np.diag(self._spread)[free]])
         to_moves = (basis[:, free] / self._spread[free]).T / c.NUDGE
-        slack = np.eye(is_bound.sum()) / np.sqrt(c.MISS_COST)  # each end of a band has a variable
+        # Each end of a band has a variable for its miss. SLSQP needs a cost of about 1 at the start.
+        scale = 1 + c.MISS_COST * (bands.misses(self._surface.means(start[np.newaxis])) ** 2).sum()
+        slack, costs = np.eye(is_bound.sum()) * np.sqrt(scale / c.MISS_COST), costs / scale
 
         @lru_cache(1)
         def table(*variables: float) -> tuple[Floats, Floats]:
@@ -58,7 +79,7 @@ class Solver:
             moves, slacks = np.split(np.array(variables), [count])
             means = self._surface.means(origin + moves @ basis + probes)
             room = (ends - np.hstack([means, -means]))[:, is_bound] / units[is_bound]
-            rows = np.column_stack([-self._aim.goal(means), room])
+            rows = np.column_stack([-self._aim.goal(means) / scale, room])
             slopes = np.hstack([(rows[1:] - rows[0]).T @ to_moves, np.vstack([slacks, slack])])
             slopes[0, :count] += costs
             return rows[0] + [costs @ moves + slacks @ slacks / 2, *slack @ slacks], slopes
@@ -72,12 +93,12 @@ class Solver:
         padded = np.vstack([basis, np.zeros((len(slack), len(start)))])
         found = minimize(
             lambda v: (table(*v)[0][0], table(*v)[1][0].copy()),
-            np.concatenate([first, misses * np.sqrt(c.MISS_COST)]),
+            np.concatenate([first, misses / slack.diagonal()]),
             method="SLSQP",
             jac=True,
             bounds=[*bounds, *[(0, None)] * len(slack)],
             constraints=[rooms, *for_slsqp(space, start, origin, padded)],
-            options={"maxiter": steps, "ftol": c.NUDGE**2},
+            options={"maxiter": steps, "ftol": c.NUDGE**2 / scale},
         )
         move = np.nan_to_num(found.x[:count] @ basis)
         return np.asarray(origin + move * (np.abs(move) > c.NUDGE**2))

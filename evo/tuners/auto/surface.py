@@ -72,15 +72,19 @@ class Surface:
         """(n, metrics): the metrics' means at these points."""
         return self.means_at(np.column_stack([model.mean(points) for model in self.models]))
 
-    def errors(self, point: Floats) -> Floats:
-        """(2, metrics): the SD of a game at this point, and that of the doubt about its mean."""
+    def doubts(self, points: Floats) -> Floats:
+        """(2, n, metrics): the means at these points, and the SDs of the doubts about them."""
         found = []
         for model in self.models:
-            latent, covariance = model.posterior(point[np.newaxis])
-            found.append(
-                [model.game_sd(latent), model.link.rate(latent) * np.sqrt(abs(covariance[0]))]
-            )
-        return np.array(found)[..., 0].T
+            latent, covariance = model.posterior(points)
+            ends = model.link.mean_at(latent + np.sqrt(np.abs(covariance.diagonal())) * [[-1], [1]])
+            found.append([model.link.mean_at(latent), (ends[1] - ends[0]) / 2])
+        return np.stack(found, axis=-1)
+
+    def errors(self, point: Floats) -> Floats:
+        """(2, metrics): the SD of a game at this point, and that of the doubt about its mean."""
+        noise = [model.game_sd(model.mean(point[np.newaxis]))[0] for model in self.models]
+        return np.array([noise, self.doubts(point[np.newaxis])[1, 0]])
 
     def fitness(self, latent: Floats, points: Floats) -> Floats:
         """(..., n): a number that orders values (..., n, metrics) as the objective does."""

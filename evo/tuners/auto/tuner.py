@@ -47,6 +47,7 @@ class Auto(IncrementalTuner[Options]):
         is_small = self.horizon is not None and self._budget.horizon <= c.SMALL_BUDGET
         most = c.MOST_MODELLED_IF_SMALL if is_small else c.MOST_MODELLED
         most = c.MOST_MODELLED_FOR_TARGETS if aim.has_levels else most
+        most = c.MOST_MODELLED_FOR_REQUIREMENTS if aim.has_bands else most
         kind: type[ModelSearch | GradientSearch | Screening]
         if np.count_nonzero(self.space.levels != 1) <= (aim.levers if aim.change else most):
             kind = RequirementSearch if aim.has_bands else ModelSearch
