@@ -117,7 +117,7 @@ def test_the_margin_suits_the_noise():
 
         return tune(play, {"x": X}, None, 2000, require={"turns": {"max": 30}}).best["x"]
 
-    assert 5 < answer(20) < 5.85 < answer(2) < answer(0) <= 6
+    assert 5 < answer(20) < 5.9 < answer(2) < answer(0) <= 6
 
 
 def test_defaults_that_break_a_requirement_give_way_to_a_lower_score():

@@ -69,7 +69,7 @@ class Solver:
         is_bound, units = np.isfinite(ends), np.tile(bands.margins, 2)
         probes = np.vstack([np.zeros(len(start)), c.NUDGE * np.diag(self._spread)[free]])
         to_moves = (basis[:, free] / self._spread[free]).T / c.NUDGE
-        # Each end of a band has a variable for its miss. SLSQP needs a cost of about 1 at the start.
+        # Each end of a band has a variable for its miss. SLSQP needs a first cost of about 1.
         scale = 1 + c.MISS_COST * (bands.misses(self._surface.means(start[np.newaxis])) ** 2).sum()
         slack, costs = np.eye(is_bound.sum()) * np.sqrt(scale / c.MISS_COST), costs / scale
 
