@@ -1,7 +1,8 @@
 """Every number that `auto` is built on.
 
 A number with a source says so. A "guard" only bounds time, memory or rounding. All others were
-set on the design tasks, and docs/auto-constants.md gives what changing each of them does.
+set on the design tasks, and docs/auto-constants.md gives what changing most of them does. Those
+for requirements were set on the tasks in benchmarks/limits.
 """
 
 # Which search runs, and what it plans for.
