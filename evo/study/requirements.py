@@ -12,9 +12,8 @@ from evo.study.tested import Tested
 
 Verdicts = dict[str, dict[str, Any]]
 
-NEAR = (
-    0.01  # a mean without noise is just inside a band if it lies this share of itself from its end
-)
+NEAR = 0.01  # a mean without noise is just inside a band within this share of itself from its end
+WORST_FIRST = ("missed", "undecided", "met")
 MEETS, NEARER = "meets requirements", "nearer the requirements"
 BREAKS, NO_NEARER, NO_NEED = "breaks requirements", "no nearer", "no change needed"
 
@@ -35,12 +34,12 @@ def by_requirement(objective: Objective, verdicts: Verdicts) -> Verdicts:
             gathered[name] = verdicts[name]
             continue
         each = {objective.sources[part].scenario: verdicts[part] for part in parts}
-        words = {verdict["verdict"] for verdict in each.values()}
-        worst = next(word for word in ("missed", "undecided", "met") if word in words)
+        worst = min((verdict["verdict"] for verdict in each.values()), key=WORST_FIRST.index)
         band = verdicts[parts[0]]["band"]
         gathered[name] = {"band": band, "verdict": worst, "reached": worst == "met"}
-        if worst == "undecided" and (needed := [v.get("games_needed", 0) for v in each.values()]):
-            gathered[name] |= {"games_needed": max(needed)} if max(needed) else {}
+        needed = max(verdict.get("games_needed", 0) for verdict in each.values())
+        if worst == "undecided" and needed:
+            gathered[name]["games_needed"] = needed
         gathered[name]["scenarios"] = each
     return gathered
 
@@ -61,7 +60,7 @@ def in_conflict(objective: Objective, tested: Tested, row: int) -> list[str]:
     all the bands that pull against each other.
     """
     verdicts, metrics = band_verdicts(objective, tested, row), tested.estimates(row)
-    if not _has(verdicts, "missed"):
+    if not any(each["verdict"] == "missed" for each in verdicts.values()):
         return []
 
     def is_pressed(name: str) -> bool:
@@ -92,10 +91,6 @@ def overruling(objective: Objective, tested: Tested, answer: int) -> str | None:
     if any(ours[name]["verdict"] == "missed" != theirs[name]["verdict"] for name in ours):
         return BREAKS
     return NO_NEARER if objective.is_least_change else None
-
-
-def _has(verdicts: Mapping[str, Any], word: str) -> bool:
-    return any(each["verdict"] == word for each in verdicts.values())
 
 
 def _misses(objective: Objective, tested: Tested, row: int) -> list[float]:

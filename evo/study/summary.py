@@ -8,7 +8,7 @@ from evo.core.vectors import flattened
 from evo.problem.goal import CHANGE
 from evo.storage import Run
 from evo.study.conclusion import compared, conclusion, games_each
-from evo.study.requirements import each_band
+from evo.study.requirements import WORST_FIRST, each_band
 from evo.study.tested import RARE
 from evo.study.text import (
     WHOLE_LIST,
@@ -140,7 +140,7 @@ def metrics_table(result: Mapping[str, Any]) -> Cells:
 
 def worst_first(bands: Mapping[str, Any]) -> list[str]:
     """The names of these requirements: the missed ones, then the undecided, and then the met."""
-    return sorted(bands, key=lambda n: ("missed", "undecided", "met").index(bands[n]["verdict"]))
+    return sorted(bands, key=lambda name: WORST_FIRST.index(bands[name]["verdict"]))
 
 
 def requirements_table(result: Mapping[str, Any], with_means: bool = False) -> Cells:

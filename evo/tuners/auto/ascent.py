@@ -122,3 +122,17 @@ class Ascent:
         wanted *= min(1, np.sqrt(c.MOST_COST * noise / (curvatures @ wanted**2 / 2)))
         weight = min(self.weight(count, c.WIDTH_MEMORY), c.MOST_CHANGE)
         self.widths = np.maximum(self.widths * (wanted / self.widths) ** weight, c.JITTER)
+
+
+class LevelAscent(Ascent):
+    """An ascent for which the means at the centre matter, as with targets or requirements."""
+
+    def trust(self, moved: Floats) -> float:
+        return 1.0
+
+    def narrow_share(self) -> float:
+        return 1.0
+
+    def breadth(self, progress: float) -> float:
+        """It measures the means of what is played, so that must come to be the answer."""
+        return float(c.TARGET_WIDTH ** (2 * min(progress, 1)))

@@ -7,11 +7,11 @@ import numpy as np
 from evo.core.arrays import Floats
 from evo.tuners.auto import constants as c
 from evo.tuners.auto.aim import Aim
-from evo.tuners.auto.ascent import Ascent
+from evo.tuners.auto.ascent import LevelAscent
 from evo.tuners.auto.pairs import Pairs, Slopes
 
 
-class Calibration(Ascent):
+class Calibration(LevelAscent):
     """Climbs towards the targets while the games show a miss, and then narrows its pairs.
 
     Narrow pairs show the means at the centre without bias, but no slopes. So what is left of the
@@ -25,22 +25,12 @@ class Calibration(Ascent):
         self._miss, self._doubt = np.zeros(aim.metrics), 0.0  # lately, and that mean's variance
         self._spread, self._narrowing = 0.0, 1.0
 
-    def trust(self, moved: Floats) -> float:
-        return 1.0
-
     def rounded(self, numbers: Floats, grain: Floats) -> Floats:
         return self._slopes.rounded(numbers, grain)
 
     def edge(self, grain: Floats) -> Floats:
         """The centre must stay in the middle of what is played."""
         return np.minimum(grain * (0.5 + c.LEAST_STEPS), 0.5)
-
-    def narrow_share(self) -> float:
-        return 1.0
-
-    def breadth(self, progress: float) -> float:
-        """A target is met by the mean of what is played, so that must come to be the answer."""
-        return float(c.TARGET_WIDTH ** (2 * min(progress, 1)))
 
     def take(self, pairs: Pairs, noise: float, planned: float, under_way: int) -> Floats:
         pairs = replace(pairs, scores=self._aim.misses(pairs.scores))

@@ -7,13 +7,13 @@ import numpy as np
 from evo.core.arrays import Floats
 from evo.tuners.auto import constants as c
 from evo.tuners.auto.aim import Aim
-from evo.tuners.auto.ascent import Ascent
+from evo.tuners.auto.ascent import LevelAscent
 from evo.tuners.auto.bands import Bands
 from evo.tuners.auto.budget import Budget
 from evo.tuners.auto.pairs import Pairs, Slopes
 
 
-class Compliance(Ascent):
+class Compliance(LevelAscent):
     """Climbs an augmented Lagrangian: a metric's price rises for as long as it misses its band.
 
     What is left of a miss in the end is closed by the shortest step, on each metric's slopes.
@@ -24,15 +24,6 @@ class Compliance(Ascent):
         self._aim, self._budget, self._slopes = aim, budget, Slopes(aim.metrics, len(widths))
         self._prices, self._recent, self._level, self._noise = np.zeros((4, aim.metrics))
         self._doubt, self._spread = np.zeros(aim.metrics), 0.0
-
-    def trust(self, moved: Floats) -> float:
-        return 1.0
-
-    def narrow_share(self) -> float:
-        return 1.0
-
-    def breadth(self, progress: float) -> float:
-        return float(c.TARGET_WIDTH ** (2 * min(progress, 1)))
 
     def rounded(self, numbers: Floats, grain: Floats) -> Floats:
         bands, numbers = self._bands, np.clip(numbers, 0, 1)
