@@ -31,7 +31,7 @@ def tune(
 def compare_tuners(
     play: GameLike,
     parameters: Mapping[str, Mapping[str, Any]],
-    objective: Mapping[str, Any] | None = None,
+    objective: Mapping[str, Any] | str | None = None,
     budget: int | None = None,
     *,
     tuners: Sequence[Any] | Mapping[str, Any],

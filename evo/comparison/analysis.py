@@ -9,17 +9,19 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from evo.comparison.requirements import penalties
 from evo.comparison.runs import Finished
 from evo.core.arrays import Floats
 from evo.problem.objective import Objective
-from evo.problem.table import Games
 from evo.stats.intervals import estimate, holm, t_quantile, two_sided_p
 from evo.stats.outcomes import outcomes_of
 from evo.study.penalty import Penalty
+from evo.study.requirement_text import verdict_counts
+from evo.study.requirements import WORST_FIRST
 
 ALPHA = 0.05
 
@@ -42,6 +44,19 @@ class Anova:
         by_run, by_seed = scores.mean(axis=1), scores.mean(axis=0)
         rest = scores - by_run[:, np.newaxis] - by_seed + by_run.mean()
         return cls(by_run, by_seed, (rest**2).sum() / ((len(by_run) - 1) * (len(by_seed) - 1)))
+
+
+class Scored(NamedTuple):
+    """A run's answers as they are ranked, in the goal's own units.
+
+    Attributes:
+        scores: (budgets, seeds), with the penalties added.
+        penalties: (budgets,) for breaking a requirement, or else 0.
+    """
+
+    run: Finished
+    scores: Floats
+    penalties: Floats
 
 
 def contrast(first: Anova, second: Anova | None = None) -> tuple[dict[str, float], float]:
@@ -73,17 +88,14 @@ def chance_of_beating(first: Floats, second: Floats) -> float:
     return float(below.mean() / (2 * len(second)))
 
 
-def analyse(runs: Mapping[str, Sequence[Finished]], penalty: Penalty) -> dict[str, Any]:
+def analyse(finished: Mapping[str, Sequence[Finished]], penalty: Penalty) -> dict[str, Any]:
     """The `tuners`, the best first, and the `pairs` of `result.json`.
 
     A failed test game counts as the worst game that any run finished, or as `failures.score`.
     """
-    objective, penalty = penalty.objective, replace(penalty, margin=0.0)
-    for run in itertools.chain(*runs.values()):
-        penalty = penalty.seeing(run.test.stack(objective.metrics))
-    runs = {label: [_filled(run, penalty) for run in each] for label, each in runs.items()}
+    objective, runs = penalty.objective, _scored(finished, replace(penalty, margin=0.0))
     sign = objective.goals[0].sign
-    finals = {label: Anova.of(_scores(each, -1, objective)) for label, each in runs.items()}
+    finals = {label: Anova.of(_at(each, -1)) for label, each in runs.items()}
     ranked = sorted(runs, key=lambda label: -sign * finals[label].by_run.mean())
 
     def beats(first: str, second: str) -> float:
@@ -107,45 +119,64 @@ def analyse(runs: Mapping[str, Sequence[Finished]], penalty: Penalty) -> dict[st
     return {"tuners": tuners, "pairs": pairs}
 
 
-def _filled(run: Finished, penalty: Penalty) -> Finished:
-    names = penalty.objective.metrics
-    filled = np.moveaxis(penalty.filled(run.test.stack(names)), -1, 0)
-    return Finished(
-        run.summary, Games(run.test.request, metrics=dict(zip(names, filled, strict=True)))
+def _scored(runs: Mapping[str, Sequence[Finished]], penalty: Penalty) -> dict[str, list[Scored]]:
+    every = list(itertools.chain(*runs.values()))
+    for run in every:
+        penalty = penalty.seeing(run.test.stack(penalty.objective.metrics))
+    scores = [_scores(run, penalty) for run in every]
+    scored = (
+        Scored(run, own + added[:, np.newaxis], added)
+        for run, own, added in zip(every, scores, penalties(every, scores, penalty), strict=True)
     )
+    return {label: list(itertools.islice(scored, len(each))) for label, each in runs.items()}
 
 
-def _describe(runs: Sequence[Finished], objective: Objective) -> dict[str, Any]:
+def _describe(scored: Sequence[Scored], objective: Objective) -> dict[str, Any]:
+    runs = [each.run for each in scored]
+
     def claims(stage: int, tested: Floats) -> Floats:
         """A search in which every game failed claims no more than its test gave."""
         made = np.array([[run.summary["claimed"][stage]] for run in runs], dtype=float)
         return np.where(np.isnan(made), tested.mean(axis=1, keepdims=True), made)
 
     def point(stage: int) -> dict[str, Any]:
-        tested = _scores(runs, stage, objective)
+        tested = _at(scored, stage)
         claimed = np.broadcast_to(claims(stage, tested), tested.shape)
         means = {"tested": _mean(tested), "claimed": _mean(claimed)}
-        if objective.goals[0].target:  # a distance is never negative
+        if objective.goals[0].target or objective.is_least_change:  # a distance is never negative
             return {key: mean | {"low": max(mean["low"], 0.0)} for key, mean in means.items()}
         return means | {"tested": _allowing_for_tails(means["tested"], tested)}
 
     budgets = min((run.summary["budgets"] for run in runs), key=len)  # all end alike
     curve = [{"budget": budgets[stage], **point(stage)} for stage in range(-len(budgets), 0)]
-    final = _scores(runs, -1, objective)
+    final = _at(scored, -1)
     return {
         "name": runs[0].summary["identity"]["tuner"]["name"],
         "tested": curve[-1]["tested"],
         "claimed": curve[-1]["claimed"],
         "gap": _mean(objective.goals[0].sign * (claims(-1, final) - final)),
         "games": float(np.mean([run.summary["games"] for run in runs])),
+        **(_requirements(scored) if objective.bands else {}),
         "curve": curve,
         "runs": [
             {key: run.summary[key] for key in ("repeat", "seed", "games")}
             | {"best": run.test.request.settings()[-1]}
             | {"tested": tested, "claimed": run.summary["claimed"][-1]}
-            for run, tested in zip(runs, final.mean(axis=1).tolist(), strict=True)
+            | (
+                {"requirements": run.summary["requirements"], "penalty": float(added[-1])}
+                if objective.bands
+                else {}
+            )
+            for (run, _, added), tested in zip(scored, final.mean(axis=1).tolist(), strict=True)
         ],
     }
+
+
+def _requirements(scored: Sequence[Scored]) -> dict[str, Any]:
+    """How many final answers have each verdict as their worst, and how many were penalized."""
+    verdicts = [each.run.summary["requirements"].values() for each in scored]
+    counts = verdict_counts([min(each, key=WORST_FIRST.index) for each in verdicts])
+    return {"requirements": counts | {"penalized": sum(bool(s.penalties[-1]) for s in scored)}}
 
 
 def _mean(scores: Floats) -> dict[str, float]:
@@ -161,16 +192,22 @@ def _allowing_for_tails(mean: dict[str, float], scores: Floats) -> dict[str, flo
     return mean | {"low": min(ends), "high": max(ends)}
 
 
-def _scores(runs: Sequence[Finished], stage: int, objective: Objective) -> Floats:
-    """(runs, seeds) in the goal's own units, for the answers at one of the budgets."""
-    goal = objective.goals[0]
-    games = [objective.stack(run.test.metrics)[stage] for run in runs]
-    return np.array(
-        [-_pseudo_values(objective, each) if goal.target else each[:, 0] for each in games]
-    )
+def _at(runs: Sequence[Scored], stage: int) -> Floats:
+    """(runs, seeds): the scores of the answers at one of the budgets."""
+    return np.array([run.scores[stage] for run in runs])
+
+
+def _scores(run: Finished, penalty: Penalty) -> Floats:
+    """(budgets, seeds) in the goal's own units, with the failed games filled in."""
+    objective = penalty.objective
+    games = penalty.filled(run.test.stack(objective.metrics))
+    if objective.goals[0].target:
+        return np.array([-_pseudo_values(objective, each) for each in games])
+    return games[..., 0]
 
 
 def _pseudo_values(objective: Objective, games: Floats) -> Floats:
-    """Jackknife pseudo-values: their mean is the fitness, and their spread gives its error."""
-    left_out = objective.fitness((games.sum(axis=0) - games) / (len(games) - 1))
-    return objective.fitness(games.mean(axis=0)) + (len(games) - 1) * (np.mean(left_out) - left_out)
+    """Jackknife pseudo-values: their mean is the goal's fitness, and their spread its error."""
+    left_out = objective.goal_fitnesses((games.sum(axis=0) - games) / (len(games) - 1))[:, 0]
+    (whole,) = objective.goal_fitnesses(games.mean(axis=0))
+    return np.asarray(whole + (len(games) - 1) * (np.mean(left_out) - left_out))

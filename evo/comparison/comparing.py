@@ -35,6 +35,7 @@ from evo.study.plan import Plan
 from evo.study.resuming import LogMismatch, open_journal
 from evo.study.schedule import Schedule
 from evo.study.study import Study
+from evo.study.text import value_text
 from evo.study.warm_start import WarmStart
 
 TABLE = "comparison.csv"
@@ -59,7 +60,8 @@ def run_comparison(config: Config, job: Job, function: Callable[..., Any] | None
     ]
     assert config.budget
     assert config.test_games
-    per_run = config.budget + len(budgets(config.budget)) * config.test_games
+    tested = config.test_games + trial.plan.gap_games(config.test_games)
+    per_run = config.budget + len(budgets(config.budget)) * tested
     with open_workspace("compare", game, job, len(names) * per_run) as workspace:
         folder = workspace.journal.folder
         finished = finished_runs(folder)
@@ -97,11 +99,6 @@ def _plans(config: Config) -> dict[str, Plan]:
         raise error(("warm_start",), "tuners are compared without earlier games; remove it")
     if len(config.objective) > 1:
         raise error(("objective",), "tuners are compared on one objective; keep one")
-    for key in ("require", "test_scenarios"):
-        if getattr(config, key):
-            raise error(
-                (key,), "tuners are compared on the objective that they search; remove this"
-            )
     planned = config.model_copy(update={"horizon": config.budget})
     plans = {label: Plan.of(planned, label) for label in config.tuners}
     tests = sum(len(budgets(config.budget)) * plan.test_games for plan in plans.values())
@@ -135,7 +132,11 @@ def _identity(plan: Plan) -> dict[str, Any]:
     """What must stay as it is for a label's finished runs to count."""
     code = digest(files) if (files := _tuner_files(plan)) else None
     sizes = {"budget": plan.config.budget, "test_games": plan.test_games}
-    return sizes | {"tuner": plan.config.tuner, "code": code}
+    test = {
+        "test_scenarios": plan.config.test_scenarios or None,
+        "defaults": plan.config.defaults if plan.objective.is_least_change else None,
+    }
+    return sizes | test | {"tuner": plan.config.tuner, "code": code}
 
 
 def _check_runs(
@@ -145,9 +146,10 @@ def _check_runs(
     for summary in filter(None, [*(run.summary for run in finished.values()), *begun]):
         label, then = summary["label"], summary["identity"]
         now = identities.get(label, then)
-        for key in ("budget", "test_games"):
-            if then[key] != now[key]:
-                raise LogMismatch(f"{key} was {then[key]}, and is now {now[key]}.")
+        for key in ("budget", "test_games", "test_scenarios", "defaults"):
+            if then.get(key) != now.get(key):
+                old, new = (value_text(each.get(key) or "not given") for each in (then, now))
+                raise LogMismatch(f"{key} was {old}, and is now {new}.")
         if given(then["tuner"]) != given(now["tuner"]):
             raise LogMismatch(f"tuners.{label} was {then['tuner']}; give the new one a new label.")
         if then["code"] != now["code"] and not trust_code:
@@ -208,8 +210,9 @@ def _finish(
     workspace: Workspace, runs: Mapping[str, Sequence[Finished]], finished: Mapping[int, Finished]
 ) -> None:
     journal = workspace.journal
-    config, objective = journal.config, journal.config.make_objective()
-    goal = objective.goals[0]
+    config = journal.config
+    penalty = Penalty.of(config.model_copy(update={"scenarios": config.tested_scenarios}))
+    objective, goal = penalty.objective, penalty.objective.goals[0]
     failed = [run.summary["failures"] for each in runs.values() for run in each]
     reasons = sum((Counter(each["reasons"]) for each in failed), Counter[str]())
     failures = {key: sum(each[key] for each in failed) for key in ("scored", "retried")}
@@ -221,7 +224,8 @@ def _finish(
         "budget": config.budget,
     }
     result |= {"repeats": config.repeats, "test_games": config.test_games}
-    result |= analyse(runs, Penalty.of(config))
+    result |= {"test_scenarios": list(config.test_scenarios)} if config.test_scenarios else {}
+    result |= analyse(runs, penalty)
     result |= {"failures": failures | {"reasons": dict(reasons.most_common(5))}}
     seconds = journal.info["tuner_seconds"] = {
         label: {key: round(median(run.summary[key] for run in each), 4) for key in ("run", "own")}

@@ -19,6 +19,7 @@ from evo.storage.run import INFO
 from evo.study.recorded import RecordedStudy
 from evo.study.schedule import Steps
 from evo.study.search import TooFewGames
+from evo.study.selection import FINALISTS, Values, leaders
 from evo.study.verdict import NoAnswer
 
 RUNS = "runs"
@@ -34,13 +35,13 @@ class Finished:
 
     @classmethod
     def of(cls, summary: dict[str, Any], table: Table, config: Config) -> "Finished":
-        objective = config.make_objective()
+        objective = config.make_objective(for_the_test=True)
         tests = [table.locate(id)[0] for id in summary["tests"]]
         answers = {
             name: np.concatenate([test.request.values[name][:1].astype(object) for test in tests])
             for name in tests[0].request.values
         }
-        tests = [objective.scored(test, len(config.scenarios) or 1) for test in tests]
+        tests = [objective.scored(test, len(config.tested_scenarios) or 1) for test in tests]
         seeds = np.vstack([test.request.seeds for test in tests])
         games = Games(Request("test", summary["seed"], answers, seeds))
         games.metrics = {n: np.vstack([t.measured(n) for t in tests]) for n in objective.metrics}
@@ -86,6 +87,10 @@ class ComparedStudy(RecordedStudy):
                 summary["run"] += sum(self.seconds[key] for key in ("own", "search", "selection"))
                 summary["games"] = sum(self.effort["games"][key] for key in ("search", "selection"))
                 summary["failures"] = self.effort["failures"]
+                summary["requirements"] = {
+                    name: result["requirements"][name]["verdict"] if result else "undecided"
+                    for name in plan.config.require
+                }
                 self.seconds.clear()
                 self.journal.write_info()
         if result:
@@ -94,6 +99,11 @@ class ComparedStudy(RecordedStudy):
             summary["has_no_answer"] = True
             self.journal.write_info()
         return Finished.of(summary, self.table, plan.config)
+
+    def _finalists(self, has_race: bool) -> list[Values]:
+        """With `least_change`, `Study` gives none if it has no defaults and no recommendation."""
+        plan, search = self.plan, self.table.search
+        return super()._finalists(has_race) or leaders(search, plan.space, plan.penalty, FINALISTS)
 
 
 def budgets(budget: int) -> list[int]:

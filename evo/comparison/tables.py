@@ -12,19 +12,41 @@ from evo.study.text import Cells, aligned, interval, number
 def table(run: Run) -> Cells:
     """A row for each tuner, the best first, under a header."""
     result, seconds = run.finished_result(), run.info["tuner_seconds"]
-    header = ["tuner", "tested (95% interval)", "standing", "claimed", "gap", "games", "s/run"]
-    return [header] + [
-        [
-            label,
-            interval(tuner["tested"]),
-            _standing(result, label),
-            number(tuner["claimed"]["mean"]),
-            number(tuner["gap"]["mean"]),
-            f"{tuner['games']:,.0f}",
-            f"{seconds[label]['run']:,.2f}",
-        ]
+    rows = [
+        {"tuner": label, "tested (95% interval)": interval(tuner["tested"])}
+        | {"standing": _standing(result, label)}
+        | (
+            {word: f"{count:,}" for word, count in tuner["requirements"].items()}
+            if run.config.require
+            else {key: number(tuner[key]["mean"]) for key in ("claimed", "gap")}
+        )
+        | {"games": f"{tuner['games']:,.0f}", "s/run": f"{seconds[label]['run']:,.2f}"}
         for label, tuner in result["tuners"].items()
     ]
+    return [list(rows[0]), *(list(row.values()) for row in rows)]
+
+
+def remarks(run: Run) -> list[str]:
+    """What a reader of the table must know of the requirements and the scenarios."""
+    result, sentences = run.finished_result(), []
+    if run.config.require:
+        tuners = result["tuners"].values()
+        if not any(tuner["requirements"]["met"] for tuner in tuners):
+            sentences.append("No run's answer was shown to meet every requirement.")
+        sentences += [
+            "met, undecided, missed: how many runs' answers had that as their worst verdict on a "
+            "requirement.",
+            "penalized: how many had a tested mean outside a band. Such an answer's "
+            f"{result['measure']} is replaced by a figure that is worse than any answer's, and "
+            "worse for a larger miss.",
+        ]
+    if run.config.test_scenarios:
+        sentences.append("The test games are from scenarios that no search saw.")
+        if not run.config.require:
+            sentences.append(
+                "The claims are from the searched ones, which may be easier or harder."
+            )
+    return sentences
 
 
 def pairs_table(run: Run) -> Cells:
@@ -53,8 +75,13 @@ def comparison_text(run: Run) -> str:
         "",
         *aligned(table(run)),
         "",
-        "claimed: the best score that a search saw. gap: how much better that was than the test.",
     ]
+    if not run.config.require:
+        lines.append(
+            "claimed: the best score that a search saw. "
+            "gap: how much better that was than the test."
+        )
+    lines += remarks(run)
     if result["pairs"]:
         lines += ["", "The chance that a run of the row's tuner beats one of the column's."]
         lines += ["= marks a tie: no difference of means at 5%, corrected for all pairs (Holm)."]
@@ -67,11 +94,13 @@ def comparison_csv(result: Mapping[str, Any], seconds: Mapping[str, Any]) -> byt
     labels = list(result["tuners"])
     header = ["tuner", "name", "mean", "low", "high", "standing", "claimed", "gap", "games"]
     header += ["seconds", "tuner_seconds", *(f"P(beats {label})" for label in labels)]
+    header += result["tuners"][labels[0]].get("requirements", {})
     rows = [
         [
             *(label, tuner["name"], *tuner["tested"].values(), _standing(result, label)),
             *(tuner["claimed"]["mean"], tuner["gap"]["mean"], tuner["games"]),
             *(seconds[label]["run"], seconds[label]["own"], *map(tuner["beats"].get, labels)),
+            *tuner.get("requirements", {}).values(),
         ]
         for label, tuner in result["tuners"].items()
     ]

@@ -4,15 +4,14 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 
-from evo.comparison.tables import pairs_table, table
-from evo.core.arrays import Floats
+from evo.comparison.tables import pairs_table, remarks, table
 from evo.report.chart import PANEL, WIDE, Chart, Legend
 from evo.report.closing import repeat_section
 from evo.report.evaluation_charts import ROW, name_rows
 from evo.report.fitness_charts import goal_title
+from evo.report.interval_chart import bounds
 from evo.report.page import Block, Section, Table
 from evo.report.style import ANSWER, BLUE, GREY, PALE, series_looks
 from evo.storage import Run
@@ -35,10 +34,14 @@ def sections(run: Run) -> Iterator[Section]:
         f"Each tuner ran {result['repeats']} times, and each run's answer played the same "
         f"{result['test_games']:,} fresh test games. Brackets and bands hold 95% intervals."
     )
-    yield Section("", [_verdict(result), method, Table(header, rows)])
-    yield Section("Tested quality against games", _quality(result["tuners"], title))
-    gaps = "A search's best score is partly luck. The longer the line, the more it misleads."
-    yield Section("Claimed and tested", [[_gaps(result["tuners"], result["measure"])], gaps])
+    yield Section("", [_verdict(result), method, Table(header, rows), *remarks(run)])
+    quality = _quality(result["tuners"], title)
+    if run.config.require:
+        quality.append("At each budget, answers with a tested mean outside a band are penalized.")
+    yield Section("Tested quality against games", quality)
+    if not run.config.require:  # a claim may be of a setting that breaks one
+        gaps = "A search's best score is partly luck. The longer the line, the more it misleads."
+        yield Section("Claimed and tested", [[_gaps(result["tuners"], result["measure"])], gaps])
     if pairs:
         corrected = "p is corrected for the number of pairs by Holm's method."
         yield Section("Pair by pair", [corrected, Table(pair_header, pairs)])
@@ -53,14 +56,16 @@ def _verdict(result: Mapping[str, Any]) -> str:
     tied = [other for other, tuner in others if tuner["tied_with_best"]]
     start = f"With {result['budget']:,} games,"
     tested = f"{result['measure']} {interval(best['tested'])}"
+    met = ""
+    if counts := best.get("requirements"):
+        tested += " with penalties" * bool(counts["penalized"])
+        met = (
+            f" Its answers were shown to meet every requirement in {counts['met']:,} of "
+            f"{result['repeats']:,} runs."
+        )
     if tied:
-        return f"{start} {label} tests best, at {tested}, but ties with {', '.join(tied)}."
-    return f"{start} {label} {'beats every other tuner' if others else 'tests'}, at {tested}."
-
-
-def _bounds(estimates: list[Mapping[str, Any]]) -> Floats:
-    """(3, n): the means, lows and highs."""
-    return np.array([[e[key] for e in estimates] for key in ("mean", "low", "high")], dtype=float)
+        return f"{start} {label} tests best, at {tested}, but ties with {', '.join(tied)}.{met}"
+    return f"{start} {label} {'beats every other tuner' if others else 'tests'}, at {tested}.{met}"
 
 
 def _quality(tuners: Tuners, title: str) -> list[Block]:
@@ -89,7 +94,7 @@ def _one_curve(tuners: Tuners, label: str) -> Chart:
         for other in tuners.values():
             _draw_curve(axes, other, {"color": GREY, "alpha": 0.3}, is_leading=False)
         _draw_curve(axes, tuners[label], {"color": BLUE, "marker": "o"}, is_leading=True)
-        every = _bounds([point["tested"] for tuner in tuners.values() for point in tuner["curve"]])
+        every = bounds([point["tested"] for tuner in tuners.values() for point in tuner["curve"]])
         axes.update_datalim([(1, every.min()), (1, every.max())], updatex=False)
 
     return Chart(f"quality-{label}", label, "budget, in games", draw, PANEL)
@@ -97,7 +102,7 @@ def _one_curve(tuners: Tuners, label: str) -> Chart:
 
 def _draw_curve(axes: Axes, tuner: Any, look: dict[str, Any], is_leading: bool) -> Any:
     budgets = [point["budget"] for point in tuner["curve"]]
-    mean, low, high = _bounds([point["tested"] for point in tuner["curve"]])
+    mean, low, high = bounds([point["tested"] for point in tuner["curve"]])
     if not is_leading:
         return axes.plot(budgets, mean, markersize=3, linewidth=0.9, **look)[0]
     axes.fill_between(budgets, low, high, color=look["color"], alpha=0.14, linewidth=0)
@@ -113,7 +118,7 @@ def _mark_budgets(axes: Axes, tuners: Tuners, most: int) -> None:
 def _gaps(tuners: Tuners, measure: str) -> Chart:
     def draw(axes: Axes) -> Legend:
         heights = name_rows(axes, list(tuners), 24)
-        claimed, tested = (_bounds([t[k] for t in tuners.values()]) for k in ("claimed", "tested"))
+        claimed, tested = (bounds([t[k] for t in tuners.values()]) for k in ("claimed", "tested"))
         axes.hlines(heights, claimed[0], tested[0], color=PALE, linewidth=7)
         legend: Legend = []
         for (mean, low, high), colour, marker, label in (

@@ -36,7 +36,7 @@ def interval_chart(
         for lane, (heading, rows) in enumerate(series.items()):
             look = _LOOKS[heading] if series.keys() <= _LOOKS.keys() else next(looks)
             colour, scale = look["color"], 0.45 if is_crowded else 1.0
-            mean, low, high = _columns(rows, labels)
+            mean, low, high = bounds([rows.get(label, {}) for label in labels])
             up = heights - (lanes > 1) * (lane - (len(series) - 1) / 2) * 0.7 / len(series)
             line = axes.hlines(up, low, high, color=colour, linewidth=1.6 * scale, alpha=scale)
             dots = axes.plot(mean, up, look["marker"], color=colour, markersize=4.5 * scale)[0]
@@ -56,10 +56,9 @@ def interval_chart(
     return Chart(name, title, "mean, with its 95% interval", draw, (WIDE[0], height))
 
 
-def _columns(rows: Mapping[str, Any], labels: Sequence[str]) -> Floats:
-    """(3, labels): the means and their intervals; NaN where there is none."""
-    keys = ("mean", "low", "high")
-    return np.array([[rows.get(label, {}).get(key) for label in labels] for key in keys], float)
+def bounds(estimates: Sequence[Mapping[str, Any]]) -> Floats:
+    """(3, n): the means, lows and highs; NaN where there is none."""
+    return np.array([[e.get(key) for e in estimates] for key in ("mean", "low", "high")], float)
 
 
 def _draw_band(axes: Axes, band: Sequence[float | None]) -> Any:

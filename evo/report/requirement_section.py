@@ -8,6 +8,7 @@ from evo.report.chart import Chart
 from evo.report.interval_chart import interval_chart
 from evo.report.page import Section, folded_table
 from evo.study.conclusion import compared
+from evo.study.requirement_text import verdict_counts
 from evo.study.requirements import each_band
 from evo.study.summary import requirements_table, worst_first
 from evo.study.text import band_text
@@ -17,8 +18,8 @@ MOST_CHARTS = 8
 
 def requirement_section(result: Mapping[str, Any]) -> Section:
     bands = each_band(result["requirements"])
-    verdicts = [each["verdict"] for each in bands.values()]
-    counts = [f"{verdicts.count(word):,} {word}" for word in ("met", "undecided", "missed")]
+    verdicts = verdict_counts([each["verdict"] for each in bands.values()])
+    counts = [f"{count:,} {word}" for word, count in verdicts.items()]
     words = (
         f"With the advised values: {', '.join(counts)}. A requirement is met when the whole 95% "
         "interval of its mean lies inside the band, and missed when it lies wholly outside."

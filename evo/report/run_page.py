@@ -75,7 +75,9 @@ def _changes(run: Run, result: Mapping[str, Any]) -> list[Block]:
 
 
 def _values(run: Run, result: Mapping[str, Any]) -> list[Block]:
-    stay = ["All your values stay as they are."] * run.objective.is_least_change
+    stay = ["All your values stay as they are."] * (
+        "defaults" in result and run.objective.is_least_change
+    )
     return [*stay, *folded_table(values_table(run)), *[SHORTENED] * has_long_vectors(run)]
 
 

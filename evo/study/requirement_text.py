@@ -1,10 +1,10 @@
 """The part of a conclusion that is about the requirements."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evo.problem.objective import Objective
-from evo.study.requirements import BREAKS, MEETS, NEARER, NO_NEARER, NO_NEED, each_band
+from evo.study.requirements import BREAKS, MEETS, NEARER, NO_NEARER, NO_NEED, WORST_FIRST, each_band
 from evo.study.text import band_text, change_text, interval, listed
 
 Result = Mapping[str, Any]
@@ -59,9 +59,14 @@ def on_the_requirements(result: Result, objective: Objective) -> list[str]:
     return sentences
 
 
+def verdict_counts(verdicts: Sequence[str]) -> dict[str, int]:
+    """How many of these are `met`, `undecided` and `missed`."""
+    return {word: verdicts.count(word) for word in reversed(WORST_FIRST)}
+
+
 def _verdict(result: Result, objective: Objective) -> str:
     verdict = str(result.get("defaults", {}).get("verdict", ""))
-    if verdict or not objective.is_least_change:
+    if verdict or not (objective.is_least_change and "defaults" in result):
         return verdict
     return NO_NEED if all(v["reached"] for v in result["requirements"].values()) else NO_NEARER
 
