@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from evo.core.arrays import Floats
 from evo.core.boxed import unboxed
+from evo.problem.constraints.parsing import Parser
 from evo.problem.space import Space
 from evo.report.model.effects import Effect, Effects, Verdict
 from evo.report.model.observations import Observations
@@ -27,8 +28,22 @@ MOST_CHARTS = 12
 
 def effect_sections(run: Run, sample: Sample) -> Iterator[Section]:
     heading = "What each parameter does"
+    if run.objective.is_least_change:
+        words = "Effects are not worked out for least_change. A sweep with evo.evaluate shows one."
+        yield Section(heading, [words])
+        return
     if run.space.dimensions > MOST_PARAMETERS:
         yield Section(heading, [f"Effects are worked out for up to {MOST_PARAMETERS} numbers."])
+        return
+    tied, limits = _constrained(run), []
+    left_out = [axis for name in tied for axis in range(run.space.dimensions)[run.space.span(name)]]
+    if tied:
+        limits.append(
+            f"No effect is given for {listed(tied)}: moving one value alone could break a "
+            "constraint."
+        )
+    if len(left_out) == run.space.dimensions:
+        yield Section(heading, limits)
         return
     seen = Observations.of(sample)
     if len(seen.games) < FEWEST_SETTINGS:
@@ -37,14 +52,20 @@ def effect_sections(run: Run, sample: Sample) -> Iterator[Section]:
         return
     names = run.objective.metrics
     metrics = list(run.objective.sources)[:MOST_METRICS]
+    if others := list(run.objective.sources)[MOST_METRICS:]:
+        limits.append(
+            f"Effects are worked out for the first {MOST_METRICS} metrics, and not for "
+            f"{listed(others)}. A parameter may matter to those."
+        )
     found = _found(run)
     with threadpool_limits(1):  # small matrices, on which BLAS threads only wait for each other
         held = run.space.point(found["values"]) if found else _leader(run, seen)
         surfaces = [Surface.fit(run.space, seen, names.index(name), held) for name in metrics]
-        all_effects = [Effects.of(surface, held) for surface in surfaces]
+        all_effects = [Effects.of(surface, held, left_out) for surface in surfaces]
     for metric, effects in zip(metrics, all_effects, strict=True):
         to = f" to {metric}" if len(metrics) > 1 else ""
-        yield Section(heading + to, _effect_blocks(run, effects, metric, int(seen.games.sum())))
+        blocks = _effect_blocks(run, effects, metric, int(seen.games.sum()))
+        yield Section(heading + to, [*limits * (metric == metrics[0]), *blocks])
     for metric, effects in zip(metrics, all_effects, strict=True):
         level = found["metrics"].get(metric, {}).get("mean") if found else None
         if maps := map_charts(effects, metric, level):
@@ -58,6 +79,17 @@ def effect_sections(run: Run, sample: Sample) -> Iterator[Section]:
 
 def targets(run: Run) -> dict[str, float]:
     return {name: aim for goal in run.objective.goals for name, aim in goal.aims.items()}
+
+
+def _constrained(run: Run) -> list[str]:
+    """The parameters that a constraint names, and those that can switch one of them on."""
+    config = run.config
+    if not config.constraints:
+        return []
+    names = [n for each in Parser(config.constraints, run.space, config.fixed).names for n in each]
+    for name in names:  # it grows as it is read
+        names += [other for other in config.parameters[name].when if other not in names]
+    return [name for name in config.parameters if name in names]
 
 
 def _found(run: Run) -> dict[str, Any] | None:
@@ -121,7 +153,7 @@ def _summary(space: Space, effects: Effects, metric: str, values: Mapping[str, A
         sentences.append(f"There are too few games to tell about {listed(names)}.")
     if names := [name for name in space.names if name not in values]:
         sentences.append(f"Switched off at these values: {listed(names)}.")
-    return " ".join(sentences) or "No parameter has more than one value."
+    return " ".join(sentences) or "No parameter is free to vary."
 
 
 def _row(space: Space, effects: Effects, effect: Effect) -> list[str]:

@@ -22,7 +22,7 @@ from evo.stats.intervals import Estimate
 from evo.storage import Run
 from evo.study.summary import estimate_text
 from evo.study.tested import Tested
-from evo.study.text import interval, number, value_text, values_text
+from evo.study.text import interval, number, setting_text, value_text
 
 MOST_METRICS = 10
 MOST_MAPS = 8
@@ -125,10 +125,11 @@ def _opening(run: Run, settings: list[_Setting], metrics: list[str], total: int)
         (s for s in settings if metric in s.metrics), key=lambda s: s.metrics[metric]["mean"]
     )
     low, high = (interval(ranked[end].metrics[metric]) for end in (0, -1))
+    defaults = run.config.defaults
+    texts = [setting_text(each["values"], defaults) for each in run.result["settings"].values()]
     if total == 1:
         games = ranked[0].metrics[metric]["games"]
-        values = values_text(next(iter(run.result["settings"].values()))["values"])
-        where = f"At {values}, mean" if values else "Mean"
+        where = f"At {texts[0]}, mean" if texts[0] else "Mean"
         opening = f"{where} {metric} is {high} over {games:,} games."
         return [opening, "Brackets hold 95% intervals.", _long_table(settings, metrics)]
     count = len(run.config.tested_scenarios)
@@ -142,7 +143,6 @@ def _opening(run: Run, settings: list[_Setting], metrics: list[str], total: int)
     ]
     if run.config.sweep:
         return blocks
-    texts = [values_text(each["values"]) for each in run.result["settings"].values()]
     rows = [[s.label, text, _cell(s, metric)] for s, text in zip(settings, texts, strict=True)]
     return [*blocks, Table(["Setting", "Values", metric], rows)]
 

@@ -34,12 +34,13 @@ def scenario_section(heading: str, settings: Settings, metrics: Sequence[str]) -
     if len(metrics) > MOST_METRICS:
         words += f" These are the first {MOST_METRICS} metrics; result.json has them all."
     blocks: list[Block] = [words]
+    metrics = metrics[:MOST_METRICS]
     if len(settings) > MOST_SETTINGS:
-        blocks += folded_table(_long_table(settings, metrics[:MOST_METRICS]))
-        return Section(heading, blocks, is_summary=True)
-    for metric in metrics[:MOST_METRICS]:
-        chart = _chart("scenarios", metric, settings)
-        blocks += [[chart], *folded_table(scenarios_table(settings, [metric]))]
+        blocks += folded_table(_long_table(settings, metrics))
+    else:
+        for metric in metrics:
+            chart = _chart("scenarios", metric, settings)
+            blocks += [[chart], *folded_table(scenarios_table(settings, [metric]))]
     return Section(heading, blocks, is_summary=True)
 
 

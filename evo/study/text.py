@@ -73,6 +73,17 @@ def values_text(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={value_text(value)}" for name, value in values.items())
 
 
+def setting_text(values: Mapping[str, Any], defaults: Mapping[str, Any]) -> str:
+    """A setting's values. Of many, those at their defaults are only counted."""
+    other = {n: v for n, v in values.items() if n not in defaults or defaults[n] != v}
+    usual = len(values) - len(other)
+    if usual <= WHOLE_LIST:
+        return values_text(values)
+    if not other:
+        return f"the defaults of all {usual:,} values"
+    return f"{values_text(other)}, and the defaults of {usual:,} other values"
+
+
 def percent(rate: Mapping[str, Any]) -> str:
     """A share with its interval: `12% (8.2% to 17%)`."""
     mean, low, high = (float(f"{100 * rate[key]:.3g}") for key in ("mean", "low", "high"))

@@ -101,3 +101,36 @@ def test_an_evaluation_shows_its_scenarios(project, report, points):
     assert "<script" not in page.html
     (result.folder / "result.json").unlink()
     assert "total change" not in words_of(report(evo.load(result.folder)))
+
+
+def test_the_least_change_fits_no_effects(report):
+    page = report(tune("least_change", require={"cost": [27, 33]}))
+    assert "Effects are not worked out for least_change" in page.text
+    assert "change in cost" not in words_of(page)
+
+
+def test_effects_never_move_a_value_that_a_constraint_ties(report):
+    parameters = {"x": X, "on": {"type": "bool", "default": True}, "b": X, "c": X | {"size": 2}}
+    parameters["a"] = X | {"when": {"on": True}}
+    keys = {"constraints": ["a + b <= 18", "sum(c) <= 18"], "tuner": "random"}
+    page = report(tune(parameters=parameters, **keys))
+    assert "No effect is given for on, b, c and a:" in page.text
+    assert sum("change in score" in texts for texts in page.figures) == 1
+    assert "Pairs of parameters" not in page.text
+    page = report(tune(constraints=["x <= 9"], tuner="random"))
+    assert "No effect is given for x:" in page.text
+
+
+def test_the_metrics_without_effects_are_named(report):
+    require = {"cost": {"max": 30, "every_scenario": True}}
+    page = report(tune(scenarios=LEVELS | {"last": {"top": 3}}, require=require, tuner="random"))
+    assert "the first 4 metrics, and not for last.cost." in page.text
+
+
+def test_an_evaluation_of_many_values_names_those_that_differ(project, report):
+    project.write("g.py", "def play(p, seed): return seed % 3")
+    project.write(
+        "c.yaml", json.dumps({"game": "g.py", "parameters": dict.fromkeys("abcdefghij", X)})
+    )
+    page = report(evo.evaluate_config("c.yaml", at={"c": 2}, workers=1))
+    assert page.opening.startswith("At c=2, and the defaults of 9 other values, mean score")

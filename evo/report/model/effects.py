@@ -1,5 +1,6 @@
 """What moving one parameter does, with the others held at the answer; and whether it matters."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -43,7 +44,7 @@ class Effect:
 
 @dataclass(frozen=True)
 class Effects:
-    """Every active parameter's effect on one metric, the largest first.
+    """The active parameters' effects on one metric, the largest first.
 
     Attributes:
         margin: a change smaller than this counts as none.
@@ -55,9 +56,10 @@ class Effects:
     margin: float
 
     @classmethod
-    def of(cls, surface: Surface, held: Floats) -> "Effects":
+    def of(cls, surface: Surface, held: Floats, left_out: Collection[int] = ()) -> "Effects":
         space = surface.features.space
         axes = np.flatnonzero(space.active(held[np.newaxis])[0] & (space.levels != 1)).tolist()
+        axes = [axis for axis in axes if axis not in left_out]
         each = [_effect(surface, held, axis, len(axes)) for axis in axes]
         each.sort(key=lambda effect: (not effect.is_shown, -effect.size))
         largest = max((effect.size for effect in each if effect.is_shown), default=0.0)
