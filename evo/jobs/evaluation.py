@@ -30,6 +30,7 @@ from evo.study.requirements import band_verdicts, by_requirement
 from evo.study.scenarios import by_scenario
 from evo.study.schedule import Schedule, Steps, wait_for
 from evo.study.tested import Tested
+from evo.study.unreported import Unreported
 from evo.study.verdict import failure_counts
 
 DEFAULT_GAMES = 200
@@ -83,6 +84,11 @@ class _Evaluation(Schedule):
     def __init__(self, workspace: Workspace, settings: dict[str, Values]) -> None:
         super().__init__(workspace.journal.log.table)
         self._workspace, self._journal, self._settings = workspace, workspace.journal, settings
+        self._unreported = Unreported(self._journal)
+
+    def advance(self) -> None:
+        self._unreported.check()
+        super().advance()
 
     def steps(self) -> Steps:
         config, settings, table = self._journal.config, self._settings, self.table
@@ -161,7 +167,7 @@ def _settings(config: Config, game: Game) -> dict[str, Values]:
     named = config.settings or {"default": {}}
     if len(named) * np.prod([len(values) for values in config.sweep.values()]) > MAX_SETTINGS:
         raise config.source.error(("sweep",), f"this is past the limit of {MAX_SETTINGS:,} points")
-    settings, items = {}, config.vector_items
+    settings, items, space = {}, config.vector_items, config.make_space()
     for label, given in named.items():
         for point in itertools.product(*config.sweep.values()):
             swept = dict(zip(config.sweep, point, strict=True))
@@ -177,7 +183,8 @@ def _settings(config: Config, game: Game) -> dict[str, Values]:
                 vector, index = items[key]
                 if vector in settings[name]:
                     settings[name][vector][index] = _typed_item(config, vector, asked[key], key)
-            check_constraints(config, settings[name], f"the values of {name}")
+            if config.constraints and space.broken(space.columns([settings[name]]))[0]:
+                check_constraints(config, settings[name], f"the values of {name}")  # says which
             game.check(settings[name], ("sweep",) if swept else ("settings", label))
     return settings
 

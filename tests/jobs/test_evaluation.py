@@ -3,6 +3,7 @@ import csv
 import pytest
 
 import evo
+from evo.config import Config
 
 GAME = """
 import random
@@ -90,3 +91,13 @@ def test_a_run_folder_stands_for_its_answer(project):
 def test_a_setting_that_cannot_be_meant_is_refused(changes, at, message):
     with pytest.raises(evo.InputError, match=message):
         evaluate(changes, at=at)
+
+
+def test_constraints_are_not_parsed_again_for_each_setting(monkeypatch):
+    made, make_space = [], Config.make_space
+    monkeypatch.setattr(Config, "make_space", lambda self: made.append(1) or make_space(self))
+    changes = {"constraints": ["x <= 30"], "test_games": 2}
+    evaluate(changes | {"sweep.x": list(range(30))})
+    assert len(made) < 5
+    with pytest.raises(evo.InputError, match="the values of x=31 break 'x <= 30'"):
+        evaluate(changes | {"sweep.x": [1, 31]})
