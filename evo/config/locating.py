@@ -14,7 +14,8 @@ def located(config: Config, folder: Path) -> Config:
     changes: dict[str, Any] = {"folder": (folder / config.folder).resolve()}
     for key in ("scenarios", "test_scenarios"):
         try:
-            changes[key] = expanded(getattr(config, key), changes["folder"])
+            taken = changes.get("scenarios", {})
+            changes[key] = expanded(getattr(config, key), changes["folder"], taken)
         except ValueError as error:
             raise config.source.error((key,), str(error)) from None
     if changes["test_scenarios"] and not changes["scenarios"]:
@@ -54,7 +55,7 @@ def _check_needed_metrics(config: Config) -> None:
             raise error(("test_scenarios",), f"{problem}; use every_scenario")
     # One number cannot be a bad score for metrics that pull in different directions.
     needed, score = objective.reported, config.failures.score
-    given = score if isinstance(score, dict) else needed[:1]
+    given = config.failures.scores(needed) if isinstance(score, dict) else needed[:1]
     if score is not None and not set(needed) <= set(given):
         example = ", ".join(f"{name}: ..." for name in needed)
         problem = f"give a score for each metric, as in {{{example}}}"

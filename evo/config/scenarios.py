@@ -3,7 +3,7 @@
 import glob
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -26,21 +26,30 @@ def labelled(written: Any) -> Any:
     return _distinct(entries)
 
 
-def expanded(scenarios: Scenarios, folder: Path) -> Scenarios:
-    """With a scenario for each file of a pattern, labelled by the file's name."""
+def expanded(scenarios: Scenarios, folder: Path, taken: Collection[str] = ()) -> Scenarios:
+    """With a scenario for each file of a pattern, labelled by the file's name.
+
+    A pattern's files are labelled by their paths if a name would be `taken`, or come up twice.
+    """
     entries: list[tuple[str, dict[str, Any]]] = []
+    found = {
+        label: [name for name, value in values.items() if _is_pattern(value, folder)]
+        for label, values in scenarios.items()
+    }
+    plain = [label for label, patterns in found.items() if not patterns]
     for label, values in scenarios.items():
-        patterns = [name for name, value in values.items() if _is_pattern(value, folder)]
+        patterns = found[label]
         if len(patterns) > 1:
             raise ValueError(f"{label} has the patterns {' and '.join(patterns)}; keep one")
         if not patterns:
             entries.append((label, values))
             continue
         files = _files(values[name := patterns[0]], folder)
-        stems = [PurePosixPath(file).stem for file in files]
         prefix = f"{label}/" if len(scenarios) > 1 and not _is_pattern(label, folder) else ""
-        for file, short in zip(files, stems if len({*stems}) == len(stems) else files, strict=True):
-            entries.append((prefix + short, values | {name: file}))
+        labels = [prefix + PurePosixPath(file).stem for file in files]
+        if len({*labels} - {*taken, *plain, *dict(entries)}) < len(files):
+            labels = [prefix + file for file in files]
+        entries += [(each, values | {name: file}) for each, file in zip(labels, files, strict=True)]
     return _distinct(entries)
 
 
