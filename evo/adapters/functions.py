@@ -1,11 +1,10 @@
 """Playing a chunk on a `play` or a `play_batch` function, and checking what it returns."""
 
 import copy
-import math
 import time
 from collections.abc import Callable, Mapping, MutableSequence, Sequence
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from evo.core.arrays import Ints, Metrics, active_rows, plain_column
 from evo.core.boxed import Boxed
 from evo.core.errors import suggest
 from evo.core.modules import user_trace
+from evo.problem.spelling import respelt
 from evo.problem.table import LARGEST_SCORE, Games, Request, is_usable
 
 REPORT_EVERY = 0.5
@@ -28,6 +28,17 @@ class BadGame(Exception):
     """A game broke its side of the contract. The message says all; no traceback is wanted."""
 
 
+class Wanted(NamedTuple):
+    """The `names` of the metrics that a game must report. It may leave out the `optional` ones."""
+
+    names: Sequence[str]
+    optional: Sequence[str]
+
+    def allows(self, name: str, value: Any) -> Any:
+        """Whether a score will do, or each of an array of them. NaN stands for none."""
+        return is_usable(value) | ((value != value) & (name in self.optional))
+
+
 class OneByOne(Player):
     """Plays `play(params, seed)`. `current[0]` tells a watcher which game is under way."""
 
@@ -35,12 +46,12 @@ class OneByOne(Player):
         self,
         play: Callable[[dict[str, Any], int], Any],
         fixed: Fixed,
-        needed: Sequence[str],
+        wanted: Wanted,
         current: MutableSequence[int],
         generators: GlobalGenerators,
     ) -> None:
         self._generators = generators
-        self._play, self._fixed, self._needed, self._current = play, fixed, needed, current
+        self._play, self._fixed, self._wanted, self._current = play, fixed, wanted, current
 
     def play(self, chunk: Request) -> Games:
         with self._generators.turn():
@@ -59,7 +70,7 @@ class OneByOne(Player):
             params = _copied(fixed) | {n: v for n, v in values.items() if n not in fixed}
             self._generators.seed(seed)
             try:
-                results.append(checked_metrics(self._play(params, seed), self._needed))
+                results.append(checked_metrics(self._play(params, seed), self._wanted))
             except (Exception, SystemExit) as error:
                 failures[game] = _reason(error)
             if failures or time.perf_counter() - began > REPORT_EVERY:
@@ -78,10 +89,10 @@ class Batched(Player):
         self,
         play_batch: Callable[[dict[str, Any], Ints], Any],
         fixed: Fixed,
-        needed: Sequence[str],
+        wanted: Wanted,
         generators: GlobalGenerators | None,
     ) -> None:
-        self._play_batch, self._fixed, self._needed = play_batch, fixed, needed
+        self._play_batch, self._fixed, self._wanted = play_batch, fixed, wanted
         self._generators = generators
 
     def play(self, chunk: Request) -> Games:
@@ -99,7 +110,7 @@ class Batched(Player):
                 if self._generators:
                     self._generators.seed(int(seeds[0]))
                 returned = self._play_batch(params, seeds)
-            played = self._checked(chunk, _arrays(returned, len(seeds), self._needed))
+            played = self._checked(chunk, _arrays(returned, len(seeds), self._wanted))
         except (Exception, SystemExit) as error:
             if len(seeds) > 1:
                 return self.play_in_parts(chunk)
@@ -108,12 +119,14 @@ class Batched(Player):
         return played
 
     def _checked(self, chunk: Request, metrics: Metrics) -> Games:
-        if self._needed:
-            sound = is_usable(np.array([metrics[name] for name in self._needed])).all(axis=0)
+        if (wanted := self._wanted).names:
+            sound = np.ones(len(chunk.seeds), dtype=bool)
+            for name in metrics.keys() & wanted.names:
+                sound &= wanted.allows(name, metrics[name])
         else:
             sound = is_usable(np.array(list(metrics.values()))).any(axis=0)
         failures = {
-            game: _complaint({name: float(v[game]) for name, v in metrics.items()}, self._needed)
+            game: _complaint({name: float(v[game]) for name, v in metrics.items()}, wanted)
             for game in np.flatnonzero(~sound).tolist()
         }
         played = Games(chunk, failed=failures)
@@ -155,24 +168,32 @@ def _reason(error: BaseException) -> str:
     return str(error) if isinstance(error, BadGame) else user_trace(error)
 
 
-def _named(returned: Any) -> Mapping[Any, Any]:
-    return returned if isinstance(returned, Mapping) else {"score": returned}
+def _named(returned: Any, names: Sequence[str] = ()) -> Mapping[str, Any]:
+    """What was returned, by name. Those among `names` are spelt as they are there."""
+    if not isinstance(returned, Mapping):
+        return {"score": returned}
+    return respelt({str(name): value for name, value in returned.items()}, names)
 
 
-def numbers_in(returned: Any) -> dict[str, float]:
+def numbers_in(returned: Any, names: Sequence[str] = ()) -> dict[str, float]:
     """The numbers among what one game returned; words, lists and the like are left out."""
-    pairs = _named(returned).items()
-    return {str(name): float(value) for name, value in pairs if _is_number(value)}
+    pairs = _named(returned, names).items()
+    return {name: float(value) for name, value in pairs if _is_number(value)}
 
 
-def checked_metrics(returned: Any, needed: Sequence[str]) -> dict[str, float]:
-    """As `numbers_in`, but a result without the `needed` metrics is a `BadGame`."""
-    numbers = numbers_in(returned)
-    for name in needed:
-        if not is_usable(numbers.get(name, math.nan)):
-            raise BadGame(_complaint(returned, needed))
-    if not needed and not any(map(is_usable, numbers.values())):
-        raise BadGame(_complaint(returned, needed))
+def checked_metrics(returned: Any, wanted: Wanted) -> dict[str, float]:
+    """As `numbers_in`, but a result without the `wanted` metrics is a `BadGame`."""
+    numbers = numbers_in(returned, wanted.names)
+    for name in wanted.names:
+        if name in numbers:
+            is_sound = wanted.allows(name, numbers[name])
+        else:
+            is_sound = name in wanted.optional and _named(returned, [name]).get(name) is None
+        if not is_sound:
+            raise BadGame(_complaint(returned, wanted))
+    may_be_empty = wanted.optional and isinstance(returned, Mapping)
+    if not (may_be_empty or any(map(is_usable, numbers.values()))):
+        raise BadGame(_complaint(returned, wanted))
     return numbers
 
 
@@ -182,21 +203,23 @@ def _is_number(value: Any) -> bool:
     )
 
 
-def _arrays(returned: Any, games: int, needed: Sequence[str]) -> Metrics:
-    arrays = {str(name): np.asarray(values) for name, values in _named(returned).items()}
+def _arrays(returned: Any, games: int, wanted: Wanted) -> Metrics:
+    arrays = {name: np.asarray(values) for name, values in _named(returned, wanted.names).items()}
     usable = {n: a for n, a in arrays.items() if a.dtype.kind in "biuf" and a.shape == (games,)}
-    if not usable or not set(needed) <= set(usable):
-        wanted = f"play_batch must return one number for each seed ({games} here)"
-        raise BadGame(f"{_complaint(returned, needed)}\n{wanted}")
+    left_out = wanted.optional - arrays.keys() if isinstance(returned, Mapping) else set()
+    if not (usable or left_out) or wanted.names - usable.keys() - left_out:
+        rule = f"play_batch must return one number for each seed ({games} here)"
+        rule += ", or NaN where a game leaves a required metric out" * bool(wanted.optional)
+        raise BadGame(f"{_complaint(returned, wanted)}\n{rule}")
     return {name: values.astype(float) for name, values in usable.items()}
 
 
-def _complaint(returned: Any, needed: Sequence[str]) -> str:
-    given = _named(returned)
+def _complaint(returned: Any, wanted: Wanted) -> str:
+    given = _named(returned, wanted.names)
     start = f"the game returned {returned!r:.300}"
-    for name in needed:
-        if name not in given and returned is not None:
-            return f"{start}, without the metric '{name}'; {suggest(name, map(str, given))}"
+    for name in wanted.names:
+        if name not in given and name not in wanted.optional and returned is not None:
+            return f"{start}, without the metric '{name}'; {suggest(name, given)}"
     return f"{start}; expected a finite number (within ±{LARGEST_SCORE:g})" + (
-        f" for {', '.join(needed)}" if needed else ""
+        f" for {', '.join(wanted.names)}" if wanted.names else ""
     )

@@ -25,6 +25,7 @@ from evo.config import Config, Program
 from evo.config.schema import FUNCTION_PREFIX
 from evo.core.arrays import rows
 from evo.core.errors import InputError, suggest
+from evo.problem.spelling import as_in
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,7 @@ class Game:
 
     def spec(self, isolate: bool, echo: bool = False) -> GameSpec:
         """How workers open the game. With `isolate`, in a child process unless threads will do."""
-        config = self.config
+        config, objective = self.config, self.config.make_objective()
         is_function = isinstance(self.source, Portable)
         code = [] if is_function else [f for f in self.files if is_code(config.folder / f)]
         must = config.timeout or config.private_folder or isinstance(self.source, Command)
@@ -130,7 +131,8 @@ class Game:
             folder=None if is_function and not config.private_folder else config.folder,
             fixed=config.fixed,
             scenarios=config.scenarios | config.test_scenarios,
-            needed=tuple(config.make_objective().reported),
+            needed=tuple(objective.reported),
+            optional=tuple(objective.optional),
             timeout=config.timeout,
             batched=self.batched,
             threadsafe=self.threadsafe,
@@ -194,7 +196,7 @@ class Game:
 
     def _check_metrics(self) -> None:
         for name in self.config.make_objective().reported if self._declares() else []:
-            if name not in (known := vars(self.module)["METRICS"]):
+            if as_in(known := vars(self.module)["METRICS"], name) not in known:
                 problem = f"the game has no metric '{name}'; {suggest(name, known)}"
                 key = ("require", name) if name in self.config.require else ("objective",)
                 raise self.config.source.error(key, problem)

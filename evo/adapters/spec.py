@@ -13,7 +13,7 @@ import cloudpickle
 
 from evo.adapters.digests import check_unchanged
 from evo.adapters.finding import find_game, takes_batches
-from evo.adapters.functions import Batched, OneByOne
+from evo.adapters.functions import Batched, OneByOne, Wanted
 from evo.adapters.generators import generators_for
 from evo.adapters.player import Player
 from evo.adapters.programs import Lasting, OncePerGame
@@ -61,6 +61,7 @@ class GameSpec:
         source: a reference such as `my_game.py:play`, a function, or a program.
         folder: where the game is played; None to stay in the worker's own directory.
         needed: the metrics that each game must report as finite numbers.
+        optional: those of them that it may also leave out.
         batched: the game is a `play_batch`.
         threadsafe: the game releases the GIL and draws on no global generator.
         isolated: play in a child process, whose crash, hang or chatter does no harm.
@@ -76,6 +77,7 @@ class GameSpec:
     fixed: Mapping[str, Any]
     scenarios: Mapping[str, Mapping[str, Any]]
     needed: tuple[str, ...]
+    optional: tuple[str, ...]
     timeout: float | None
     batched: bool
     threadsafe: bool
@@ -106,7 +108,8 @@ class GameSpec:
                 function = find_game(reference, self.folder or Path())[1]
         generators = generators_for(self.key)
         given = {None: self.fixed} | {n: {**self.fixed, **v} for n, v in self.scenarios.items()}
+        wanted = Wanted(self.needed, self.optional)
         if takes_batches(function):
             shared = None if self.threadsafe else generators
-            return Batched(function, given, self.needed, shared)
-        return OneByOne(function, given, self.needed, current, generators)
+            return Batched(function, given, wanted, shared)
+        return OneByOne(function, given, wanted, current, generators)

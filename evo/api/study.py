@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from evo.adapters.functions import BadGame, checked_metrics
+from evo.adapters.functions import BadGame, Wanted, checked_metrics
 from evo.api.arguments import config_at, config_of
 from evo.config import Config, load_config
 from evo.core.errors import InputError
@@ -105,10 +105,9 @@ class Study:
             raise InputError(f"id: expected the whole number that came with the game, got {id!r}")
         with self._opened() as study:
             self._handouts.check(int(id))
-            needed = study.plan.objective.reported
+            wanted = Wanted(study.plan.objective.reported, study.plan.objective.optional)
             try:
-                named = result if isinstance(result, Mapping) else {needed[0]: result}
-                metrics = {} if failure else checked_metrics(named, needed)
+                metrics = {} if failure else checked_metrics(_named(result, wanted), wanted)
             except BadGame as problem:
                 raise InputError(f"game {id}: {problem}\nNothing was saved.") from None
             self._handouts.tell(int(id), metrics, failure)
@@ -143,6 +142,15 @@ class Study:
                 study = RecordedStudy(study.journal, {})
             yield study
             self._study, self._config_text = study, text
+
+
+def _named(result: Any, wanted: Wanted) -> Mapping[str, Any]:
+    """A bare number is the objective's metric, or else the only required one."""
+    if isinstance(result, Mapping):
+        return result
+    if result is None or (wanted.names[0] in wanted.optional and len(wanted.names) > 1):
+        raise BadGame(f"expected {', '.join(wanted.names)} by name, got {result!r:.300}")
+    return {wanted.names[0]: result}
 
 
 def _game(study: RecordedStudy, id: int) -> AskedGame:

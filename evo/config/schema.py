@@ -36,6 +36,7 @@ from evo.problem.objective import Objective
 from evo.problem.parameters import MAX_NUMBERS, Parameter, parse_parameter
 from evo.problem.requirements import Requirement, as_requirement
 from evo.problem.space import Space
+from evo.problem.spelling import respelt
 
 MAX_CONSTRAINT_LENGTH = 10_000
 MAX_SWEEP_POINTS = 200
@@ -98,7 +99,7 @@ class Failures(Section):
     def scores(self, metrics: Sequence[str]) -> dict[str, float]:
         """What is logged for a failed game, if the objective needs these metrics."""
         if isinstance(self.score, dict):
-            return self.score
+            return dict(respelt(self.score, metrics))
         return dict.fromkeys(metrics or ["score"], math.nan if self.score is None else self.score)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from evo.core.errors import InputError
 from evo.datafiles.nodes import Keys, value_at
+from evo.problem.spelling import as_in, composed
 
 LABELS = ("id", "name", "key", "type")
 """The fields by which a record in a list may be named, the preferred one first."""
@@ -52,9 +53,8 @@ class Names:
             keys, rest = waiting.pop(0)
             yield keys, rest
             if rest.startswith("."):
-                table = self._table(keys)
                 for end in [*(m.start() for m in re.finditer(r"[.\[]", rest)), len(rest)][1:]:
-                    waiting += [((*keys, key), rest[end:]) for key in table.get(rest[1:end], ())]
+                    waiting += [((*keys, key), rest[end:]) for key in self._by(keys, rest[1:end])]
             elif found := _BRACKETS.match(rest):
                 waiting += [((*keys, key), rest[found.end() :]) for key in self._in(keys, found[1])]
 
@@ -64,12 +64,15 @@ class Names:
         if isinstance(holder, list):
             return [int(written)] if written.isdecimal() and int(written) < len(holder) else []
         if not written.startswith('"'):
-            return [key for key in self._table(keys).get(written, ()) if not isinstance(key, str)]
+            return [key for key in self._by(keys, written) if not isinstance(key, str)]
         with suppress(ValueError):
-            return [
-                key for key in self._table(keys).get(json.loads(written), ()) if key == str(key)
-            ]
+            return [key for key in self._by(keys, json.loads(written)) if key == str(key)]
         return []
+
+    def _by(self, keys: Keys, word: str) -> list[Any]:
+        """The keys or positions in a value that this word stands for."""
+        table = self._table(keys)
+        return table.get(word if word.isascii() else as_in(table, word), [])
 
     def _table(self, keys: Keys) -> dict[str, list[Any]]:
         """The keys or positions in a value, by each word that may follow a dot."""
@@ -106,8 +109,8 @@ class Names:
 
 def matching(name: str, pattern: str) -> bool:
     """Whether `name`, or a value that holds it, fits `pattern`, in which `*` is any text."""
-    parts = map(re.escape, pattern.split("*"))
-    return bool(re.match(".*".join(parts) + r"(?:[.\[]|\Z)", name, re.S))
+    parts = map(re.escape, composed(pattern).split("*"))
+    return bool(re.match(".*".join(parts) + r"(?:[.\[]|\Z)", composed(name), re.S))
 
 
 def _labels(item: Any) -> list[str | int]:

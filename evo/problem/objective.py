@@ -7,13 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evo.core.arrays import Floats, Metrics
+from evo.core.arrays import Bools, Floats, Metrics
 from evo.problem.change import Change
 from evo.problem.goal import CHANGE, Goal
+from evo.problem.imputation import Tally
 from evo.problem.requirements import Requirement
+from evo.problem.spelling import as_in
 from evo.problem.table import DONE, WAITING, Games
 
 PENALTY = 10.0  # a heuristic: a miss of one SD of its metric costs so many SDs of the goal
+
+Tallies = Mapping[str, Tally]
 
 
 class Source(NamedTuple):
@@ -21,6 +25,17 @@ class Source(NamedTuple):
 
     metric: str
     scenario: str | None = None
+
+    def finished(self, block: Games) -> Bools:
+        """(n, games): the games that could have reported it."""
+        if self.scenario is None:
+            return block.finished
+        return np.asarray(block.finished & (block.request.scenarios == self.scenario))
+
+    def measured(self, block: Games) -> Floats:
+        """(n, games): its values, as `Games.measured` gives them."""
+        scores = block.measured(self.metric)
+        return scores if self.scenario is None else np.where(self.finished(block), scores, np.nan)
 
 
 class Objective:
@@ -32,6 +47,7 @@ class Objective:
     Attributes:
         metrics: those that it needs, the goals' first; the last axis of every array of scores.
         reported: the game's metrics that those come from.
+        optional: those of them that only requirements name, so that a game may leave them out.
         round: how many games give one score. It is one in each scenario, if any is named.
         requirements: for each name under `require`, its metrics in `bands`.
         bands: the lowest and the highest mean that is allowed, for each required metric.
@@ -59,6 +75,8 @@ class Objective:
             name: _source(name, {*scenarios}) for name in self.metrics if name != CHANGE
         }
         self.reported = list(dict.fromkeys(each.metric for each in self.sources.values()))
+        aimed_at = {self.sources[name].metric for name in wanted if name != CHANGE}
+        self.optional = [name for name in self.reported if name not in aimed_at]
         self.round = len(scenarios) if any(s.scenario for s in self.sources.values()) else 1
         self._axes = [[self.metrics.index(name) for name in goal.metrics] for goal in goals]
         unlimited = (-np.inf, np.inf)
@@ -87,23 +105,43 @@ class Objective:
         """(n, games): any metric of the game or of the objective, as `Games.measured` gives it."""
         if name == CHANGE and self.change:
             return np.where(block.finished, self.change.of(block.request.values)[:, None], np.nan)
-        metric, scenario = self.sources.get(name, Source(name))
-        if scenario is None:
-            return block.measured(metric)
-        return np.where(block.request.scenarios == scenario, block.measured(metric), np.nan)
+        return self.sources.get(name, Source(name)).measured(block)
 
-    def scored(self, block: Games, size: int | None = None) -> Games:
-        """The block with our metrics, and a column for each round, which fails if a game does."""
+    def tallies(
+        self, blocks: Sequence[Games], rows: Any = slice(None), earlier: Tallies | None = None
+    ) -> Tallies:
+        """How often these rows, and the latest of the `earlier` games, had each optional metric."""
+        tallies = {}
+        for name, source in self.sources.items():
+            if source.metric in self.optional:
+                tally = earlier[name].recent() if earlier else Tally()
+                for block in blocks:
+                    tally = tally.seeing(source.measured(block)[rows], source.finished(block)[rows])
+                tallies[name] = tally
+        return tallies
+
+    def scored(
+        self, block: Games, size: int | None = None, tallies: Tallies | None = None
+    ) -> Games:
+        """The block with our metrics, and a column for each round, which fails if a game does.
+
+        Only a failed round has NaN. A metric that games leave out is imputed from `tallies`, which
+        are by default those of the block itself.
+        """
         size, request = size or self.round, block.request
-        if size == 1 and not self.change:
+        tallies = tallies or self.tallies([block])
+        partial = {name: tally for name, tally in tallies.items() if tally.reports < tally.games}
+        if size == 1 and self.metrics == self.reported and not partial:
             return block
         count, games = request.seeds.shape
         whole, shape = np.s_[:, : games - games % size], (count, games // size, size)
         firsts = request.select(slice(None), slice(0, games - games % size, size))
         scored = Games(replace(firsts, scenarios=None) if size > 1 else firsts, block.id)
         for name in self.metrics:
-            scores = self.measured(block, name)[whole].reshape(shape)
-            is_single = self.sources.get(name, Source(name)).scenario or name == CHANGE
+            scores, source = self.measured(block, name), self.sources.get(name, Source(name))
+            if name in partial:
+                scores = partial[name].imputed(scores, source.finished(block), self.bands[name])
+            scores, is_single = scores[whole].reshape(shape), source.scenario or name == CHANGE
             scored.metrics[name] = np.fmax.reduce(scores, 2) if is_single else scores.mean(axis=2)
         done, finished = (
             each[whole].reshape(shape).all(2) for each in (block.done, block.finished)
@@ -156,6 +194,6 @@ class Objective:
 
 def _source(name: str, scenarios: set[str]) -> Source:
     for end in reversed([index for index, letter in enumerate(name) if letter == "."]):
-        if name[:end] in scenarios:
-            return Source(name[end + 1 :], name[:end])
+        if (label := as_in(scenarios, name[:end])) in scenarios:
+            return Source(name[end + 1 :], label)
     return Source(name)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evo.core.arrays import Floats, Ints
+from evo.core.arrays import Bools, Floats, Ints
 
 _GOLDEN = (5**0.5 - 1) / 2
 
@@ -44,3 +44,22 @@ def round_means(games: Floats, size: int) -> Floats:
         means = np.nanmean(table, axis=0)
         table = means + np.where(known, table - means, 0.0) / known.mean(axis=0)
     return table.mean(axis=1) if table.size else np.empty(0)
+
+
+def reported_means(games: Floats, finished: Bools, size: int) -> Floats:
+    """As `round_means`, but a `finished` game that is NaN has left the metric out, and has no part.
+
+    Where rounds differ in how many games report it, the mean is a ratio of two means. Each round
+    then gives its term of that ratio's linear expansion, so the error is still right.
+    """
+    is_reported = np.isfinite(games).reshape(-1, size)
+    is_absent = finished.reshape(-1, size) & ~is_reported
+    is_absent &= is_reported.any(axis=0) & is_reported.any(axis=1, keepdims=True)
+    if not is_absent.any():
+        return round_means(games, size)
+    totals, counts = (
+        round_means(np.where(is_absent, 0.0, each), size)
+        for each in (games.reshape(-1, size), np.where(is_reported, 1.0, np.nan))
+    )
+    mean = totals.sum() / counts.sum()
+    return np.asarray(mean + (totals - mean * counts) / counts.mean())

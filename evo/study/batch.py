@@ -60,7 +60,7 @@ class AskedBatch:
     def scores(self, rows: Bools, scoring: Scoring) -> list[Scores]:
         """The played rounds of these rows, as a rectangle for each number of them."""
         objective, told = scoring.objective, []
-        games, size = objective.scored(self.games), objective.round
+        games, size = scoring.scored(self.games, rows), objective.round
         counts, scores = games.done.sum(axis=1) * rows, games.stack(objective.metrics)
         numbers, scenarios = self.seeds[:, ::size][:, : scores.shape[1]], games.request.scenarios
         for count in np.unique(counts[counts > 0]).tolist():

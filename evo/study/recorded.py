@@ -12,6 +12,7 @@ from evo.study.conclusion import conclusion
 from evo.study.plan import Plan, default_values
 from evo.study.schedule import Steps
 from evo.study.study import Study
+from evo.study.unreported import Unreported
 
 
 class RecordedStudy(Study):
@@ -30,7 +31,7 @@ class RecordedStudy(Study):
         game_changed: warm_start.Check | None = None,
         closing: Callable[[Mapping[str, Any]], Mapping[str, Any]] = lambda _: {},
     ) -> None:
-        self._closing = closing
+        self._closing, self._unreported = closing, Unreported(journal)
         self.journal, config = journal, journal.config
         warm = warm_start.WarmStart.stored_in(journal.folder)
         if config.warm_start and not warm.games:
@@ -41,12 +42,17 @@ class RecordedStudy(Study):
             Plan.of(config), journal.log.table, warm, defaults, lambda: journal.seconds
         )
 
+    def advance(self) -> None:
+        self._unreported.check()
+        super().advance()
+
     def steps(self) -> Steps:
         result = yield from super().steps()
         self.write_result(result)
         return result
 
     def write_result(self, result: Mapping[str, Any]) -> None:
+        self._unreported.check(is_over=True)
         result = {**result, **self._closing(result)}
         result = {"conclusion": conclusion(result, self.plan.objective), **result}
         self.journal.info["repeatable"] = self.is_repeatable

@@ -22,7 +22,7 @@ def band_verdicts(objective: Objective, tested: Tested, row: int) -> Verdicts:
     """For each of the objective's bands, whether this setting's mean lies in it."""
     metrics, games = tested.estimates(row), tested.finished.shape[1]
     return {
-        name: band_verdict(band, metrics.get(name), games) for name, band in objective.bands.items()
+        name: band_verdict(band, metrics.get(name), games) for name, band in tested.bands.items()
     }
 
 
@@ -33,6 +33,7 @@ def by_requirement(objective: Objective, verdicts: Verdicts) -> Verdicts:
         if parts == [name]:
             gathered[name] = verdicts[name]
             continue
+        parts = [part for part in parts if part in verdicts]
         each = {objective.sources[part].scenario: verdicts[part] for part in parts}
         worst = min((verdict["verdict"] for verdict in each.values()), key=WORST_FIRST.index)
         band = verdicts[parts[0]]["band"]
@@ -96,7 +97,7 @@ def overruling(objective: Objective, tested: Tested, answer: int) -> str | None:
 def _misses(objective: Objective, tested: Tested, row: int) -> list[float]:
     """The sum of squared misses: the least within the intervals, at the means, and the most."""
     metrics, total = tested.estimates(row), np.zeros(3)
-    for name, (least, most) in objective.bands.items():
+    for name, (least, most) in tested.bands.items():
         if (estimate := metrics.get(name)) is None or estimate["low"] is None:
             return [0.0, math.inf, math.inf]
         low, mean, high = np.array([estimate["low"], estimate["mean"], estimate["high"]], float)

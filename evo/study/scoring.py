@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evo.core.arrays import Floats, Ints
+from evo.core.arrays import Bools, Floats, Ints
+from evo.problem.table import Games
 from evo.study.penalty import SearchPenalty
 from evo.study.plan import Plan
 from evo.tuners.base import Scores
@@ -25,6 +26,12 @@ class Scoring:
         self.objective = copy.copy(plan.objective)
         self._penalty = SearchPenalty(plan.penalty, plan.space)
         self._levelling = Levelling(list(plan.config.scenarios), len(plan.objective.metrics))
+        self._tallies = self.objective.tallies([])
+
+    def scored(self, block: Games, rows: Bools) -> Games:
+        """As `Objective.scored`. It learns from these rows alone, as others may end at any time."""
+        self._tallies = self.objective.tallies([block], rows, self._tallies)
+        return self.objective.scored(block, tallies=self._tallies)
 
     def scores(
         self, points: Floats, seeds: Ints, games: Floats, scenarios: NDArray[Any] | None

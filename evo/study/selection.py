@@ -31,8 +31,9 @@ Those of a failed game are NaN.
 
 def leaders(blocks: Sequence[Games], space: Space, penalty: Penalty, most: int) -> list[Values]:
     """The settings whose pooled games are best after allowing for luck, the best first."""
-    objective = penalty.objective
-    blocks = [block for block in map(objective.scored, blocks) if block.done.any()]
+    objective, tallies = penalty.objective, penalty.objective.tallies(blocks)
+    scored = (objective.scored(block, tallies=tallies) for block in blocks)
+    blocks = [block for block in scored if block.done.any()]
     if not blocks:
         return []
     scores = [block.stack(objective.metrics) for block in blocks]

@@ -162,7 +162,7 @@ def scenarios_table(settings: Mapping[str, Any], names: Sequence[str]) -> Cells:
         for name in names
         for label in tested[0]
     ]
-    return [["Scenario", "Metric", *settings], *rows]
+    return [["Scenario", "Metric", *settings], *(row for row in rows if any(row[2:]))]
 
 
 def scenario_cell(scenario: Mapping[str, Any], name: str) -> str:

@@ -7,8 +7,8 @@ import numpy as np
 
 from evo.core.arrays import Floats
 from evo.problem.goal import CHANGE
-from evo.problem.objective import Objective
-from evo.problem.scenarios import round_means
+from evo.problem.objective import Objective, Source
+from evo.problem.scenarios import reported_means, round_means
 from evo.problem.table import Games
 from evo.stats.intervals import Difference, Estimate, estimate, paired_difference
 from evo.stats.outcomes import Outcomes, outcomes_of
@@ -29,6 +29,7 @@ class Tested:
         scores: (settings, games) for each metric, the objective's first; NaN where there is none.
         finished: (settings, games) which games did not fail.
         scenarios: their labels, in the order of a round.
+        bands: the objective's, without those of `every_scenario` that do not apply.
     """
 
     def __init__(
@@ -41,9 +42,16 @@ class Tested:
         self.finished = np.vstack([test.finished for test in tests])
         self._outcomes: dict[str, dict[int, Outcomes]] = {}
         self._varied: set[str] = set()
+        self.bands = _bands_that_apply(objective, [*tests, *earlier])
         self._needed = set(objective.sources or ["score"])
         self._estimates: dict[int, dict[str, Estimate]] = {}
-        self._games = sum(int(block.finished.sum()) for block in [*tests, *earlier])
+        reports = {
+            metric: sum(int(np.isfinite(b.measured(metric)).sum()) for b in [*tests, *earlier])
+            for metric in objective.reported or ["score"]
+        }
+        self._reports = {
+            n: reports[objective.sources.get(n, Source(n)).metric] for n in self._needed
+        }
         luck = {goal.label: goal.sign for goal in objective.goals if not goal.target}
         by_width = _by_width(earlier)
         for name, scores in self.scores.items():
@@ -60,7 +68,7 @@ class Tested:
 
     def games(self, name: str, row: int) -> Floats:
         """A setting's scores in the games, or the rounds, that reported this metric."""
-        return self.rounds(self.scores[name][row])
+        return reported_means(self.scores[name][row], self.finished[row], len(self.scenarios) or 1)
 
     def rounds(self, games: Floats) -> Floats:
         """The mean of each round of one setting's games (games,), without those that are NaN."""
@@ -93,7 +101,8 @@ class Tested:
         """
         found = [each for name in self._needed for each in self._outcomes.get(name, {}).values()]
         is_known = all(outcomes.are_limits for outcomes in found)
-        return {} if is_known else {"rarest_covered": max(self._games // 3, 1)}  # the rule of three
+        games = min(self._reports.values())
+        return {} if is_known else {"rarest_covered": max(games // 3, 1)}  # the rule of three
 
     def estimates(self, row: int) -> dict[str, Estimate]:
         if (row := row % len(self.finished)) in self._estimates:
@@ -106,7 +115,7 @@ class Tested:
         for name in found.keys() & self._needed - self._varied:
             if (
                 found[name]["sd"] is not None
-                and self._games < 3 * RARE
+                and self._reports[name] < 3 * RARE
                 and not self._has_width(name)
             ):
                 found[name]["unsure"] = True
@@ -136,6 +145,24 @@ class Tested:
         """The same for any two rows of scores (2, games)."""
         first, second = map(self.rounds, np.where(np.isfinite(games).all(axis=0), games, np.nan))
         return paired_difference(first, second, outcomes) if len(first) > 1 else None
+
+
+def _bands_that_apply(
+    objective: Objective, blocks: Sequence[Games]
+) -> dict[str, tuple[float, float]]:
+    """A requirement on every scenario is about those in which some game has reported its metric.
+
+    Only finished games can show that a scenario does not report it.
+    """
+
+    def applies(source: Source) -> bool:
+        is_reported = any(np.isfinite(source.measured(block)).any() for block in blocks)
+        return is_reported or not any(source.finished(block).any() for block in blocks)
+
+    kept = set()
+    for parts in objective.requirements.values():
+        kept.update([n for n in parts if n == CHANGE or applies(objective.sources[n])] or parts)
+    return {name: band for name, band in objective.bands.items() if name in kept}
 
 
 def _by_width(blocks: Sequence[Games]) -> list[list[Games]]:

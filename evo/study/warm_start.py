@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from evo.config import Config
-from evo.core.arrays import column_of
+from evo.core.arrays import Floats, column_of
 from evo.core.errors import InputError
 from evo.problem.objective import Objective
 from evo.problem.space import Space
+from evo.problem.spelling import as_in
 from evo.problem.table import DONE, WAITING, Games, Request
 from evo.storage import Run
 from evo.storage.files import read_json
@@ -78,10 +79,13 @@ def gather(config: Config, defaults: Mapping[str, Any], changed: Check | None = 
             if run.kind == "compare":
                 raise InputError(f"{name} is a comparison; name the folder of a single run")
             inherited, table = WarmStart.stored_in(run.folder), Log(run.folder).table
-            old = [block for block in [*inherited.blocks, *table.blocks] if block.metrics]
-            old = [block for block in old if not _is_held_out(block, run.config)]
-            if not old:
+            parts = [
+                [block for block in part if block.metrics and not _is_held_out(block, run.config)]
+                for part in (inherited.blocks, table.blocks)
+            ]
+            if not any(parts):
                 raise InputError(f"{name} has no finished game yet")
+            old = [block for part in parts if _reports_all(part, objective) for block in part]
             given = {**defaults, **config.defaults, **run.config.fixed}
             blocks = [new for block in old if (new := _converted(block, space, objective, given))]
             if not blocks:
@@ -120,13 +124,27 @@ def _is_held_out(block: Games, config: Config) -> bool:
     return scenarios is not None and scenarios[0, 0] not in config.scenarios
 
 
+def _measured(block: Games, name: str) -> Floats:
+    return block.measured(as_in(block.metrics, name))
+
+
+def _reports_all(blocks: list[Games], objective: Objective) -> bool:
+    """Whether each metric came up in some game. If not, the games did not merely leave it out."""
+    return all(
+        any(np.isfinite(_measured(block, name)).any() for block in blocks)
+        for name in objective.optional
+    )
+
+
 def _converted(block: Games, space: Space, objective: Objective, given: Values) -> Games | None:
     """The block's rows that are settings of `space`, with the objective's metrics alone.
 
     A vector that has changed its size keeps its first items, and any new ones are as `given`.
     """
     request, count = block.request, len(block.request.seeds)
-    if request.fixed.keys() - space.parameters.keys() or objective.reported - block.metrics.keys():
+    needed = [name for name in objective.reported if name not in objective.optional]
+    lacks_one = any(as_in(block.metrics, name) not in block.metrics for name in needed)
+    if request.fixed.keys() - space.parameters.keys() or lacks_one:
         return None
     points = np.full((count, space.dimensions), 0.5)  # the middle, if a value is not known
     fits = np.ones(points.shape, dtype=bool)
@@ -146,9 +164,9 @@ def _converted(block: Games, space: Space, objective: Objective, given: Values) 
     plain = Space(space.parameters)  # an old game must keep its values
     is_legal = np.array([broken is None for broken in space.broken(plain.decode(points))])
     rows = np.flatnonzero((fits | ~space.active(points)).all(axis=1) & is_legal)
-    metrics = {name: block.measured(name)[rows] for name in objective.reported}
+    metrics = {name: _measured(block, name)[rows] for name in objective.reported}
     failed = (block.done & ~block.finished)[rows]
-    usable = np.isfinite([*metrics.values()]).all(axis=0) | failed
+    usable = block.done[rows] & np.isfinite([metrics[name] for name in needed]).all(axis=0) | failed
     if not usable.any():
         return None
     values = plain.decode(points[rows])

@@ -16,6 +16,7 @@ from evo.core.errors import InputError, suggest
 from evo.problem.constraints.expressions import Expression, Linear, apply, scaled
 from evo.problem.constraints.numbers import Numbers, has_codes
 from evo.problem.space import Space
+from evo.problem.spelling import as_in, spellings
 
 MAX_COMPARISONS = 200
 FUNCTIONS = ("sum", "mean", "min", "max", "abs")
@@ -79,9 +80,11 @@ class Parser:
         self._space, self._fixed = space, fixed
         self._known = sorted({*space.names, *fixed}, key=lambda name: (-len(name), name))
         self._aliases = {name: f"_{number}" for number, name in enumerate(self._known)}
-        names = "|".join(map(re.escape, self._known))
+        spelt = {each: name for name in self._known for each in spellings(name)}
+        spelt |= {name: name for name in self._known}
+        names = "|".join(map(re.escape, sorted(spelt, key=len, reverse=True)))
         token = re.compile(rf"{_QUOTED}|(?:{names})(?!\w|\.\w)|{_OTHERS}")
-        tokens = [token.findall(text) for text in texts]
+        tokens = [[spelt.get(each, each) for each in token.findall(text)] for text in texts]
         self.names = [[n for n in dict.fromkeys(each) if n in space.parameters] for each in tokens]
         self.numbers = Numbers(space, dict.fromkeys(itertools.chain(*self.names)))
         self._size = len(self.numbers.axes)
@@ -171,6 +174,8 @@ class Parser:
         if not isinstance(other, _Coded):
             return item
         value = item.constant if isinstance(item, Linear) and not item.weights.any() else item
+        if isinstance(value, str):
+            value = as_in([each for each in other.values if isinstance(each, str)], value)
         if isinstance(value, str | float | Boxed) and value in map(boxed, other.values):
             return self._constant(self.numbers.codes[value])
         shown = value if isinstance(value, str | float) else "a number"
