@@ -30,6 +30,7 @@ from evo.study.requirements import band_verdicts, by_requirement
 from evo.study.scenarios import by_scenario
 from evo.study.schedule import Schedule, Steps, wait_for
 from evo.study.tested import Tested
+from evo.study.unreported import Unreported
 from evo.study.verdict import failure_counts
 
 DEFAULT_GAMES = 200
@@ -83,6 +84,11 @@ class _Evaluation(Schedule):
     def __init__(self, workspace: Workspace, settings: dict[str, Values]) -> None:
         super().__init__(workspace.journal.log.table)
         self._workspace, self._journal, self._settings = workspace, workspace.journal, settings
+        self._unreported = Unreported(self._journal)
+
+    def advance(self) -> None:
+        self._unreported.check()
+        super().advance()
 
     def steps(self) -> Steps:
         config, settings, table = self._journal.config, self._settings, self.table
