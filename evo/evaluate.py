@@ -46,7 +46,7 @@ def _evaluate(args: Namespace) -> None:
         return
     with stdout_kept_clean():
         result = play_one_game(config, best | values, args.game_seed)
-    show(args, result, "\n".join(settings_lines(result["settings"])).rstrip())
+    show(args, result, "\n".join(settings_lines(result["settings"], config.defaults)).rstrip())
 
 
 def _sweep(text: str) -> tuple[str, Any]:

@@ -19,7 +19,6 @@ from evo.storage.run import INFO
 from evo.study.recorded import RecordedStudy
 from evo.study.schedule import Steps
 from evo.study.search import TooFewGames
-from evo.study.selection import FINALISTS, Values, leaders
 from evo.study.verdict import NoAnswer
 
 RUNS = "runs"
@@ -99,11 +98,6 @@ class ComparedStudy(RecordedStudy):
             summary["has_no_answer"] = True
             self.journal.write_info()
         return Finished.of(summary, self.table, plan.config)
-
-    def _finalists(self, has_race: bool) -> list[Values]:
-        """With `least_change`, `Study` gives none if it has no defaults and no recommendation."""
-        plan, search = self.plan, self.table.search
-        return super()._finalists(has_race) or leaders(search, plan.space, plan.penalty, FINALISTS)
 
 
 def budgets(budget: int) -> list[int]:

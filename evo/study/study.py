@@ -216,7 +216,7 @@ class Study(Schedule):
             return self._new(begun[0].request.settings())
         plan, tuner, blocks = self.plan, self.plan.tuner, [*self._warm.blocks, *self.table.search]
         recommended = rows(plan.space.decode(self._search.recommend()))
-        if plan.objective.is_least_change and recommended[:1] == self.defaults:
+        if plan.objective.is_least_change and recommended and recommended[:1] == self.defaults:
             return []  # nothing is nearer
         recommended = self._new(recommended)
         most = FRONT_SIZE if tuner.finds_front else FINALISTS

@@ -18,6 +18,7 @@ from evo.study.text import (
     interval,
     number,
     percent,
+    setting_text,
     value_text,
     values_text,
 )
@@ -86,11 +87,14 @@ def values_table(run: Run) -> Cells:
 
 
 def changes_tables(run: Run) -> tuple[Cells, Cells]:
-    """The values that a run with new values changes, and those that stay. Each has a header."""
-    result = run.finished_result()
-    vectors = run.config.vectors
-    old, new = (flattened(each, vectors) for each in (result["defaults"]["values"], result["best"]))
-    changed, kept = [["Parameter", "Yours", "New", "Change"]], [["Parameter", "Value"]]
+    """The values in which the search's answer differs from the defaults, and the others.
+
+    Each table has a header.
+    """
+    columns, vectors = compared(run.finished_result()), run.config.vectors
+    settings = [flattened(setting["values"], vectors) for setting in columns.values()]
+    old, new = settings[0], settings[-1]
+    changed, kept = [["Parameter", *columns, "Change"]], [["Parameter", "Value"]]
     for name in old | new:
         cells = [name, *(value_text(values.get(name, "")) for values in (old, new))]
         if name not in old or name not in new:
@@ -189,14 +193,27 @@ def estimate_text(estimate: Mapping[str, Any], games: int) -> str:
     return ", ".join(filter(None, [*words, estimate.get("unsure") and "unsure"]))
 
 
+def _values_lines(run: Run) -> list[str]:
+    """The table of values. For the least change, or of many kept values, only those that differ."""
+    columns, table, notes = compared(run.finished_result()), values_table(run), []
+    is_kept = "Yours (keep)" in columns
+    if run.objective.is_least_change and "New" in columns:
+        table = changes_tables(run)[0]
+    elif is_kept and len(table) - 1 > WHOLE_LIST:
+        table, (_, *same) = changes_tables(run)
+        if not table[1:]:
+            return []
+        notes = [f"Values that are the same in both: {len(same):,}."] * bool(same)
+    elif has_long_vectors(run):
+        notes = [SHORTENED]
+    notes = [SHORTENED] if len(table) > MOST_LINES + 1 else notes
+    return ["", *aligned(table[: MOST_LINES + 1]), *notes]
+
+
 def run_text(run: Run) -> str:
     """The closing summary of a finished run."""
     result = run.finished_result()
-    only_changes = run.objective.is_least_change and "New" in compared(result)
-    header, *values = changes_tables(run)[0] if only_changes else values_table(run)
-    lines = [conclusion(result, run.objective), "", *aligned([header, *values[:MOST_LINES]])]
-    if len(values) > MOST_LINES or (has_long_vectors(run) and not only_changes):
-        lines.append(SHORTENED)
+    lines = [conclusion(result, run.objective), *_values_lines(run)]
     lines += ["", f"Tested on {games_each(result):,} fresh games; mean (95% interval):"]
     tables = [metrics_table(result)]
     tables += [requirements_table(result)] if "requirements" in result else []
@@ -218,7 +235,7 @@ def run_text(run: Run) -> str:
 def evaluation_text(run: Run) -> str:
     """The closing summary of a finished evaluation."""
     result = run.finished_result()
-    lines = settings_lines(result["settings"])
+    lines = settings_lines(result["settings"], run.config.defaults)
     if result["differences"]:
         lines.append("Differences on shared seeds (95% interval); p is Holm-corrected per metric:")
     for pair in result["differences"]:
@@ -228,10 +245,10 @@ def evaluation_text(run: Run) -> str:
     return "\n".join([*lines, *findings(run), *effort_lines(run)])
 
 
-def settings_lines(settings: Mapping[str, Any]) -> list[str]:
+def settings_lines(settings: Mapping[str, Any], defaults: Mapping[str, Any]) -> list[str]:
     lines = []
     for label, setting in settings.items():
-        values = values_text(setting["values"])
+        values = setting_text(setting["values"], defaults)
         heading = label if values in ("", label) else f"{label} ({values})"
         games = setting["games"]
         counted = "1 game" if games == 1 else f"{games:,} games; mean (95% interval)"

@@ -103,6 +103,12 @@ def test_an_evaluation_shows_its_scenarios(project, report, points):
     assert "total change" not in words_of(report(evo.load(result.folder)))
 
 
+def test_of_many_kept_values_only_those_that_differ_are_printed():
+    held = {name: {"type": "choice", "values": [1], "default": 1} for name in "abcdefghi"}
+    text = repr(tune(parameters=held | {"x": X | {"default": 5}}, tuner="random"))
+    assert re.search(r"Tried +Change\nx +5 .*\nValues that are the same in both: 9", text)
+
+
 def test_the_least_change_fits_no_effects(report):
     page = report(tune("least_change", require={"cost": [27, 33]}))
     assert "Effects are not worked out for least_change" in page.text
@@ -132,5 +138,6 @@ def test_an_evaluation_of_many_values_names_those_that_differ(project, report):
     project.write(
         "c.yaml", json.dumps({"game": "g.py", "parameters": dict.fromkeys("abcdefghij", X)})
     )
-    page = report(evo.evaluate_config("c.yaml", at={"c": 2}, workers=1))
+    page = report(result := evo.evaluate_config("c.yaml", at={"c": 2}, workers=1))
+    assert repr(result).startswith("default (c=2, and the defaults of 9 other values), 200 games")
     assert page.opening.startswith("At c=2, and the defaults of 9 other values, mean score")
