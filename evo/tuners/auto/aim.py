@@ -55,35 +55,25 @@ class Aim:
         excess = np.maximum(good - span - scores, 0) / span
         return np.maximum(scores, good - span) - span * np.log1p(excess), 1 / (1 + excess)
 
-    def fitness(
-        self, means: Floats, margin: Floats | float = 0.0, points: Floats | None = None
-    ) -> Floats:
+    def fitness(self, means: Floats, margin: Floats | float = 0.0) -> Floats:
         """(...,) from means (..., metrics), each moved the wrong way by `margin`."""
         if self.has_bands:
-            return self._objective.fitness(self._in_full(means, points))
+            return self._objective.fitness(means * self._units)
         if self.has_levels:
             return self._objective.fitness(means * self._units, margin * self._units)
         return (means - margin)[..., 0]
 
-    def goal(self, means: Floats, points: Floats | None = None) -> Floats:
-        """(...,): the fitness without the requirements. Without `points`, nothing has changed."""
+    def goal(self, means: Floats) -> Floats:
+        """(...,): the fitness without the requirements, in units of its spread if there are any."""
         if not self.has_bands:
             return self.fitness(means)
-        return self._objective.goal_fitnesses(self._in_full(means, points))[..., 0] / self.goal_unit
+        unit = self._objective.spreads[-1] or 1.0
+        return np.asarray(self._objective.goal_fitnesses(means * self._units)[..., 0] / unit)
 
     def slopes(self, means: Floats) -> Floats:
         """(..., metrics): how fast the goal rises with each of these means."""
         nudged = means[..., np.newaxis, :] + c.NUDGE * np.eye(self.metrics)
         return (self.goal(nudged) - self.goal(means)[..., np.newaxis]) / c.NUDGE
-
-    @property
-    def levers(self) -> int:
-        """How many numbers a least change is sought among."""
-        return min(c.SPARE_LEVERS + 2 * self.metrics, c.MOST_MODELLED_FOR_REQUIREMENTS)
-
-    @property
-    def goal_unit(self) -> float:
-        return float(self._objective.spreads[-1]) or 1.0
 
     @property
     def limits(self) -> Floats:
@@ -100,14 +90,6 @@ class Aim:
         """(..., metrics): how far means lie above their targets, each weighed as in the fitness."""
         goal = self._objective.goals[0]
         return (means * self._units - list(goal.aims.values())) / goal.units
-
-    def _in_full(self, means: Floats, points: Floats | None) -> Floats:
-        """The objective's own means, with the change at `points` (n, dimensions) if it has one."""
-        full = np.zeros((*means.shape[:-1], self._own.stop))
-        full[..., self._own] = means * self._units
-        if self.change and points is not None:
-            full[..., 0] = self.change.at(points)
-        return full
 
     @property
     def _units(self) -> Floats:

@@ -35,7 +35,7 @@ class Budget:
     @property
     def progress(self) -> float:
         """The share of that which has been asked for."""
-        return (self.games - self.earlier) / (self._horizon - self.earlier)
+        return (self.games - self.earlier) / self.own
 
     def batch(self, points: Floats, groups: Ints, games: int) -> Batch:
         """Fresh seeds for these points, shared within each of the groups 0, 1, 2 and so on."""

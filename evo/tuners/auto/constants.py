@@ -180,16 +180,52 @@ MOST_MARGIN = 0.9  # but at most this share of half its band
 LEAST_OWN_LUCK = 0.15  # guard: with less, tiny errors in a slope would pass for news of the level
 MISS_COST = 8.0  # missing by a margin costs half of so many spreads of the goal
 RISK_COST = 3.0  # in spreads of the goal, for a true mean outside its band
-SAME_RISK = 0.2  # a value whose effect is not shown is put back if the risk grows by less,
-SAME_MISS = 0.03  # and the miss by less than one margin and this share
 CENTRE_SHARE = 1.2  # of a batch, times the share of the horizon that is played,
 MOST_CENTRE = 0.85  # up to this
-VALUE_COST = 0.04  # a least change grows by this share to leave one more value alone
-SHOWN = 2.5  # the SDs by which a changed value must be seen to help
-SCREENING_SHARE = 0.35  # of the horizon
-SCREENING_RIDGE = 0.1  # guard: a share of what the games say about one slope
-SCREENING_ROWS = 128  # or four for each number, if that is more
-SCREENING_WIDTH = 0.35  # the largest move, as a share of the range
-SPARE_LEVERS = 4  # beside two for each metric; with no more numbers than that, all are levers
-COMMIT = 0.5  # from this share of the horizon, the search counts the risk of unplayed points,
-LOYALTY = 3.0  # and changing one more value costs this share more
+COMMIT = 0.5  # from this share of the horizon, the search counts the risk of unplayed points
+
+# The least change: its batches.
+CHANGE_BATCHES = 20  # in the horizon
+MOST_PAIRED = 0.85  # the share of a batch that is played in pairs
+PAIRS_FADE = 0.25  # until this share of the horizon,
+LEAST_PAIRED = 0.05  # and the share
+PAIRS_END = 0.6  # from this one on
+LOST_PAIRED = 0.6  # the least share while a band is clearly missed
+LEAST_PAIRS = 32  # in a batch, or one for each lever, before a pair plays several games
+LEVER_WIDTH = 0.35  # the largest perturbation, as a share of the range,
+LEVER_WIDENING = 1.1  # which grows by this in each batch while no lever shows an effect
+NOISE_EFFECT = 0.4  # one lever's perturbation may move a metric by this share of a game's SD,
+MISS_EFFECT = 0.2  # or of the defaults' miss
+
+# Its models.
+BENDING = 0.3  # a linear model's error, as a share of the effect that it predicts
+BLUR = 0.15  # the error of the pairs' mean, as a share of their effect
+PAIRED_WORTH = 0.7  # of a game in a pair, for that mean, as the two may share their luck
+NEARBY = 3.0  # a pair counts half for the slopes at this times the squared effect of the widths
+NOISE_GAMES = 200  # the memory of a game's SD
+LEAST_ROUGHNESS = 0.25  # the variance of the error that a centre has alone, over that of the rest,
+ROUGHNESS_RATIO = 8.0  # and the ratio from one grade of it to the next
+BENDING_RATIO = 4.0  # the same, for the error that centres share
+ROUGHNESS_GRADES = 6
+SLOPE_SCALES = 6  # normal laws in the prior of a slope, beside a spike at 0,
+SLOPE_LADDER = 6.0  # each with this many times less variance than the last
+SWEEPS = 5  # over all levers, for each batch
+LEAD_CLIP = 3.0  # the pairs' differences are cut at so many root mean squares
+SHOWN = 2.5  # the SDs by which a slope must be seen,
+PROVEN = 5.0  # or have been seen once
+SURE = 3.0  # the SDs of a miss that are put down to chance
+MOST_CENTRES = 32  # guard
+
+# Its steps.
+REACH = 1.5  # in widths
+TRUST_GROWTH = 1.2  # of that, after each step that went well; one that did not halves it
+LEAST_STEP_TRUST = 0.02  # guard
+FUNNEL = 0.5  # at first, a step may miss by this share of the defaults' miss
+IDLE_FROM = 0.5  # the share of the horizon from which a lever must show an effect
+CARE_FROM = 0.65  # from this one, a step narrows the bands
+LAST_CARE = 0.6  # by up to this share of the doubt about its effect
+VALUE_COST = 0.04  # a change grows by this share to leave one more value alone
+CHANGE_FOR_MISS = 1.0  # missing by a margin costs this times the whole change,
+FAR_MISS = 5.0  # and no miss counts as more margins than this
+TANGENTS = 10  # guard: lines that stand for a square,
+TANGENT_RATIO = 1.7  # which touch it this ratio apart

@@ -45,7 +45,7 @@ class Model:
         self._squares = rows.squares[:, metric] / link.range**2
         self._guess = link.eased if guess is None else link.share(guess[:, metric])
         self._has_levels = aim.has_levels
-        fitness = aim.fitness(rows.means if guess is None else guess, points=rows.points)
+        fitness = aim.fitness(rows.means if guess is None else guess)
         self._leader = int(np.argmax(fitness))
         self._best_share = self._guess[self._leader]
         self._measure_shared_luck()

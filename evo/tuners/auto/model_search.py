@@ -192,7 +192,7 @@ class ModelSearch:
         posteriors = [model.posterior(points) for model in surface.models]
         centre = self._move(options, posteriors)
         drawn = np.stack([draws(m[own], cov[own, own], self._rng) for m, cov in posteriors], -1)
-        fitness = self._worth(drawn, candidates).copy()
+        fitness = self._worth(drawn).copy()
         fitness[:, centre] = -np.inf
         rivals = fitness.argmax(axis=1)
         beliefs, noisiness = [], []
@@ -210,9 +210,9 @@ class ModelSearch:
         self._trail = np.vstack([self._trail, points[chosen]])[c.BATCH_ROWS - c.TRAIL :]
         return np.asarray(points[chosen])
 
-    def _worth(self, latent: Floats, points: Floats) -> Floats:
+    def _worth(self, latent: Floats) -> Floats:
         """(draws, n): what rivals are ranked by, from the models' values (draws, n, metrics)."""
-        return self._surface.fitness(latent, points)
+        return self._surface.fitness(latent)
 
     def _slopes(self, means: Floats) -> Floats:
         """(..., metrics): how fast that rises with each of these means."""

@@ -99,7 +99,7 @@ def _ascend(space: Space, height: Height, start: Floats, spread: Floats, steps: 
         "method": "L-BFGS-B",
         "options": {"maxfun": steps, "gtol": c.NUDGE, "ftol": 0},
     }
-    if constraints := for_slsqp(space, start, start, basis):
+    if constraints := for_slsqp(space, start, basis):
         method = {
             "method": "SLSQP",
             "options": {"maxiter": steps, "ftol": c.NUDGE**2},
@@ -109,16 +109,16 @@ def _ascend(space: Space, height: Height, start: Floats, spread: Floats, steps: 
     return np.asarray(start + np.nan_to_num(found.x) @ basis)
 
 
-def for_slsqp(space: Space, start: Floats, origin: Floats, basis: Floats) -> list[dict[str, Any]]:
-    """The space's constraints near `start`, on variables whose point is `origin + v @ basis`."""
+def for_slsqp(space: Space, start: Floats, basis: Floats) -> list[dict[str, Any]]:
+    """The space's constraints near `start`, on variables whose point is `start + v @ basis`."""
     limits = space.limits(start)
     can_move = (limits.at(start)[1] @ basis.T).any(axis=1)
 
     def part(rows: Bools, kind: str) -> dict[str, Any]:
         return {
             "type": kind,
-            "fun": lambda v: -limits.at(origin + v @ basis)[0][rows],
-            "jac": lambda v: -limits.at(origin + v @ basis)[1][rows] @ basis.T,
+            "fun": lambda v: -limits.at(start + v @ basis)[0][rows],
+            "jac": lambda v: -limits.at(start + v @ basis)[1][rows] @ basis.T,
         }
 
     kinds = {"eq": can_move & limits.is_equality, "ineq": can_move & ~limits.is_equality}

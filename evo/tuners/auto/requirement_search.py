@@ -51,9 +51,9 @@ class RequirementSearch(ModelSearch):
         self._centre = options[0]
         return 0
 
-    def _worth(self, latent: Floats, points: Floats) -> Floats:
+    def _worth(self, latent: Floats) -> Floats:
         means = self._surface.means_at(latent)
-        return np.asarray(self._aim.goal(means, points) - means @ self._prices)
+        return np.asarray(self._aim.goal(means) - means @ self._prices)
 
     def _slopes(self, means: Floats) -> Floats:
         return self._aim.slopes(means) - self._prices
@@ -75,25 +75,15 @@ class RequirementSearch(ModelSearch):
         return distinct(self._solution(), self._surface.ranked)[:2]
 
     def _solution(self) -> Floats:
-        """The margins are measured again at the solution. Then a least change is pruned."""
+        """The margins are measured again at the solution."""
         point = self._options(c.CLIMB_STEPS * c.SETTLING_STEPS)[0]
-        solver, space, change = self._solver(point), self._space, self._aim.change
-        if not change:
-            return self._rounded(solver, space, point)
-        unchanged = np.flatnonzero(point == change.origin)
-        space = space.holding(unchanged, point[unchanged])
-        point = self._rounded(solver, space, point)
-        for axis in np.argsort(np.abs(point - change.origin), kind="stable"):
-            if point[axis] != change.origin[axis]:
-                space, point = self._pruned(solver, space, point, axis)
-        return point
+        return self._rounded(self._solver(point), self._space, point)
 
     def _solver(self, point: Floats) -> Solver:
         noise, doubt = self._surface.errors(point)
         bands = Bands.of(self._aim, noise, doubt, self._budget.own)
-        loyalty = c.LOYALTY * self._has_settled
         care = c.RISK_COST * self._has_settled
-        return Solver(self._surface, self._aim, bands, self._spread, loyalty, care)
+        return Solver(self._surface, self._aim, bands, self._spread, care)
 
     def _rounded(self, solver: Solver, space: Space, start: Floats) -> Floats:
         """The solution, with the coarsest number rounded first, so that the others can make up."""
@@ -115,32 +105,3 @@ class RequirementSearch(ModelSearch):
             [step_by_step(space, solver.merit, p, steps, self._rng) for p in (point, start)]
         )
         return np.asarray(options[np.argmax(solver.merit(options))])
-
-    def _pruned(
-        self, solver: Solver, space: Space, point: Floats, axis: int
-    ) -> tuple[Space, Floats]:
-        """With one value back at its default, unless changing it is shown to help, and pays."""
-        change = self._aim.change
-        assert change
-        fixed = space.holding(axis, change.origin[axis])
-        back = fixed.snap(point[np.newaxis])[0]
-        without = self._rounded(solver, fixed, back)
-        if (without != change.origin).sum() >= (point != change.origin).sum():
-            return space, point  # a constraint has moved this value again, or others
-        allowance = c.VALUE_COST * change.at(point[np.newaxis])[0] / self._aim.goal_unit
-        merits = solver.merit(np.array([point, without]))
-        is_idle = solver.is_as_safe(point, without) and not self._helps(solver, point, back)
-        if merits[1] >= merits[0] - allowance or is_idle:
-            return fixed, without
-        return space, point
-
-    def _helps(self, solver: Solver, point: Floats, other: Floats) -> bool:
-        """Whether the models are sure that `other` lies further from the requirements."""
-        prices, lead, variance = solver.prices(other), 0.0, c.TINY
-        stretch = max(1, c.SCREENING_WIDTH / (np.abs(point - other).max() + c.TINY))
-        point = np.clip(other + stretch * (point - other), 0, 1)  # a small change shows too little
-        for model, price in zip(self._surface.models, prices, strict=True):
-            latent, covariance = model.posterior(np.array([other, point]))
-            weights = price * model.link.rate(latent.mean()) * np.array([1, -1])
-            lead, variance = lead + weights @ latent, variance + weights @ covariance @ weights
-        return bool(lead > c.SHOWN * np.sqrt(abs(variance)))

@@ -52,7 +52,7 @@ class Surface:
         for model in self.models:
             model.learn(steps + settle * c.SETTLING_STEPS)
         fitted = np.column_stack([model.overruled for model in self.models])
-        self.ranked = rows.points[np.argsort(-self.fitness(fitted, rows.points), kind="stable")]
+        self.ranked = rows.points[np.argsort(-self.fitness(fitted), kind="stable")]
 
     @property
     def has_cliff(self) -> bool:
@@ -86,17 +86,17 @@ class Surface:
         noise = [model.game_sd(model.mean(point[np.newaxis]))[0] for model in self.models]
         return np.array([noise, self.doubts(point[np.newaxis])[1, 0]])
 
-    def fitness(self, latent: Floats, points: Floats) -> Floats:
+    def fitness(self, latent: Floats) -> Floats:
         """(..., n): a number that orders values (..., n, metrics) as the objective does."""
         if self._aim.has_bands:
-            return self._aim.fitness(self.means_at(latent), points=points)
+            return self._aim.fitness(self.means_at(latent))
         if self._aim.has_levels:
             return np.asarray(-(self._aim.misses(self.means_at(latent)) ** 2).sum(axis=-1))
         return latent[..., 0]
 
     def height(self, points: Floats) -> Floats:
         """(n,): that number at these points."""
-        return self.fitness(np.column_stack([model.mean(points) for model in self.models]), points)
+        return self.fitness(np.column_stack([model.mean(points) for model in self.models]))
 
     def _review(self, rows: Rows, latent: Floats) -> tuple[Floats, Bools]:
         """How little each row says about the best, and whether it fell far short of the model."""

@@ -1,4 +1,4 @@
-"""The default tuner, which gives the work to one of two searches. See docs/auto.md."""
+"""The default tuner, which gives the work to the search that suits it. See docs/auto.md."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,9 +10,9 @@ from evo.tuners.auto import constants as c
 from evo.tuners.auto.aim import Aim
 from evo.tuners.auto.budget import Budget
 from evo.tuners.auto.gradient_search import GradientSearch
+from evo.tuners.auto.least_change.search import ChangeSearch
 from evo.tuners.auto.model_search import ModelSearch
 from evo.tuners.auto.requirement_search import RequirementSearch
-from evo.tuners.auto.screening import Screening
 from evo.tuners.base import Batch, IncrementalTuner, Options, Problem, Scores
 
 
@@ -48,11 +48,11 @@ class Auto(IncrementalTuner[Options]):
         most = c.MOST_MODELLED_IF_SMALL if is_small else c.MOST_MODELLED
         most = c.MOST_MODELLED_FOR_TARGETS if aim.has_levels else most
         most = c.MOST_MODELLED_FOR_REQUIREMENTS if aim.has_bands else most
-        kind: type[ModelSearch | GradientSearch | Screening]
-        if np.count_nonzero(self.space.levels != 1) <= (aim.levers if aim.change else most):
+        kind: type[ChangeSearch | ModelSearch | GradientSearch] = GradientSearch
+        if aim.change:
+            kind = ChangeSearch
+        elif np.count_nonzero(self.space.levels != 1) <= most:
             kind = RequirementSearch if aim.has_bands else ModelSearch
-        else:
-            kind = Screening if aim.change else GradientSearch
         for scores in sorted(known, key=lambda scores: -np.abs(scores.games).max()):
             aim.calibrate(scores.games)  # the largest set the units
         self._search = kind(self.space, aim, self._budget, self.rng, starts, self._scaled(known))
