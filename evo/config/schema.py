@@ -356,6 +356,9 @@ class Config(Section):
                 if not (parameter.has_default or parameter.when):
                     problem = f"{LEAST_CHANGE} needs the value to stay near; add its default"
                     refuse(("parameters", name), problem)
+                if not all(each.keeps_its_default for each in parameter.scalars()):
+                    problem = f"{LEAST_CHANGE} could not keep a default that lies between two steps"
+                    refuse(("parameters", name, "default"), f"{problem}; change low or step")
         return self
 
     def written(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
-from evo.core.arrays import Bools, Floats
+from evo.core.arrays import Bools, Floats, column_of
 from evo.core.boxed import Boxed, boxed, frozen, unboxed
 from evo.core.errors import suggest
 from evo.core.section import Integer, Real, Section, lookup, refuse
@@ -77,6 +77,11 @@ class Parameter(Section):
         """`default: null` is a default only where null is one of the choices."""
         is_written = "default" in self.model_fields_set
         return self.default is not None or (is_written and self.allows(None))
+
+    @property
+    def keeps_its_default(self) -> bool:
+        """Whether a search can play a single number's default, if it has one."""
+        return self.default is None or bool(self.takes(column_of([self.cells(self.default)]))[0])
 
     @cached_property
     def conditions(self) -> dict[str, list[Any]]:

@@ -39,9 +39,11 @@ class Scoring:
         """`games` (n, games, metrics) are NaN where they failed."""
         if scenarios is not None:
             games = self._levelling.levelled(games, scenarios)
+        failed = np.isnan(games[..., 0])
         games = self._penalty.filled(points, seeds, games)
         self.objective.learn_spreads(games)
-        return Scores(points, seeds, games, self.objective.fitnesses(games.mean(axis=1)))
+        fitnesses = self.objective.fitnesses(games.mean(axis=1))
+        return Scores(points, seeds, games, fitnesses, failed if failed.any() else None)
 
 
 class Levelling:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from evo.core.arrays import Floats, Ints
+from evo.core.arrays import Bools, Floats, Ints
 from evo.core.section import Section
 from evo.problem.objective import Objective
 from evo.problem.space import Space
@@ -34,12 +34,14 @@ class Scores:
         seeds: (n, games); games with equal numbers here shared a seed.
         games: (n, games, metrics) each game's value of each of `objective.metrics`.
         fitnesses: (n, goals) each row's fitness for each goal, from its means. Higher is better.
+        failed: (n, games) the games that failed, whose values are penalties; None if none did.
     """
 
     points: Floats
     seeds: Ints
     games: Floats
     fitnesses: Floats
+    failed: Bools | None = None
 
     @property
     def fitness(self) -> Floats:

@@ -24,7 +24,7 @@ class Program:
     Branch and bound takes far longer than the rounding here, and often ends no better.
 
     Args:
-        reach: (levers,) how far each may move from the centre.
+        ends: (2, levers) the moves between which a solution must lie.
         doubts: (levers, metrics) by how much a move of 1 from the centre narrows the bands.
     """
 
@@ -34,11 +34,11 @@ class Program:
         bands: Bands,
         centre: Floats,
         level: Level,
-        reach: Floats,
+        ends: Floats,
         doubts: Floats,
     ) -> None:
         self._levers, self._bands, self._centre, self._level = levers, bands, centre, level
-        self._unit = np.abs(centre) @ levers.costs or reach.min(initial=1.0)
+        self._unit = np.abs(centre) @ levers.costs or ends[1][ends[1] > 0].min(initial=1.0)
         # Far from the bands, the misses must not outweigh the change without end.
         self._far = max(1.0, float(np.linalg.norm(bands.misses(level.means))) / c.FAR_MISS)
         self._highs: Any = highspy.Highs()  # type: ignore[no-untyped-call]
@@ -46,8 +46,7 @@ class Program:
         self._highs.setOptionValue("threads", 1)
         rules = levers.limits(centre)
         self._used = level.slopes.any(axis=1) | (centre != 0) | rules[0].any(axis=0)
-        ends = np.clip([centre - reach, centre + reach], levers.low, levers.high)
-        self._ends = np.where(self._used, ends, 0)
+        self._ends = np.where(self._used, np.clip(ends, levers.low, levers.high), 0)
         if self._used.any():
             self._write(*rules, doubts)
 

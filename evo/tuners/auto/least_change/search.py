@@ -13,6 +13,7 @@ from evo.tuners.auto import constants as c
 from evo.tuners.auto.aim import Aim
 from evo.tuners.auto.bands import Bands
 from evo.tuners.auto.budget import Budget
+from evo.tuners.auto.least_change.failures import Failures
 from evo.tuners.auto.least_change.levels import Level, Levels
 from evo.tuners.auto.least_change.levers import Levers
 from evo.tuners.auto.least_change.program import Program
@@ -43,14 +44,15 @@ class ChangeSearch:
         self._region, self._slopes = TrustRegion(levers), Slopes(len(levers), aim.metrics, c.NEARBY)
         self._overall = Slopes(len(levers), aim.metrics)  # over all pairs: it tells what is idle
         self._centre = levers.moves(starts)[0] if known and len(starts) else np.zeros(len(levers))
-        self._before = self._centre
+        self._before, self._failures = self._centre, Failures(len(levers))
         self._told: list[Rows] = []
         self._is_flat, self._has_news, self._is_lost = True, False, False
         self.tell([replace(scores, seeds=-1 - scores.seeds) for scores in known])
 
     def tell(self, told: Sequence[Scores]) -> None:
         for scores in told:
-            self._told.append(replace(Rows.of(scores), points=self._levers.moves(scores.points)))
+            moved = replace(scores, points=self._levers.moves(scores.points))
+            self._told.append(Rows.of(self._failures.taken_from(moved)))
             self._has_news = True
 
     def ask(self, pending: Floats) -> Batch:
@@ -64,11 +66,12 @@ class ChangeSearch:
         games = math.ceil(paired / max(len(self._levers), c.LEAST_PAIRS))
         pairs = math.ceil(paired / games)
         alone = max(round(size / games) - 2 * pairs, 2)
-        offsets = np.vstack(
-            [np.zeros((alone, len(self._levers))), self._region.pairs(pairs, self._rng)]
+        about = self._failures.fenced(
+            self._centre + self._region.pairs(pairs, self._rng), self._rng
         )
+        moves = np.vstack([np.tile(self._centre, (alone, 1)), about])
         groups = np.concatenate([np.arange(alone), alone + np.arange(pairs).repeat(2)])
-        return budget.batch(self._levers.points(self._centre + offsets), groups, games)
+        return budget.batch(self._levers.points(moves), groups, games)
 
     def recommend(self) -> Floats:
         """The best centre so far. Only if that misses a band does it trust a step to a new one."""
@@ -79,7 +82,8 @@ class ChangeSearch:
         is_needed = last._is_shown | levers.limits(last._centre)[0].any(axis=0)
         options = levers.nearest(np.vstack([levels.centres, last._centre]) * is_needed)
         found = [levels.at(moves, last._slopes) for moves in options]
-        costs = list(map(program.cost, options, found))
+        costs = np.array(list(map(program.cost, options, found)))
+        costs[list(map(self._failures.strike, options))] = np.inf
         best, (low, high) = np.argmin(costs[:-1]), self._aim.limits
         if ((found[best].means < low) | (found[best].means > high)).any():
             best = np.argmin(costs)
@@ -109,8 +113,9 @@ class ChangeSearch:
         doubts = (
             counts * self._slopes.doubts * np.interp(progress, [c.CARE_FROM, 1], [0, c.LAST_CARE])
         )
+        ends = np.clip(self._centre + reach * [[-1], [1]], *self._failures.fences)
         level = level._replace(slopes=counts * level.slopes)
-        program = Program(levers, bands, self._centre, level, reach, doubts)
+        program = Program(levers, bands, self._centre, level, ends, doubts)
         moves = program.solution()
         if self._is_lost and self._is_flat and region.spans_the_ranges:
             moves = self._centre + region.pairs(1, self._rng)[0]  # as on a summit, with no slope
@@ -131,8 +136,9 @@ class ChangeSearch:
         by_chance = c.SURE * level.doubts / bands.margins
         misses -= np.clip(misses, -by_chance, by_chance)
         self._is_lost = bool((np.abs(misses) > 1).any())
-        allowed = np.interp(progress, [0, c.CARE_FROM], [c.FUNNEL, 0]) * np.linalg.norm(at_first)
-        if not self._region.accepts(self._centre - self._before, misses, earlier, float(allowed)):
+        allowed = c.FUNNEL * max(1 - progress / c.CARE_FROM, 0) * math.hypot(*at_first)
+        step, fails = self._centre - self._before, self._failures.strike(self._centre)
+        if not self._region.accepts(step, misses + np.where(fails, np.inf, 0), earlier, allowed):
             self._centre, level = self._before, before
         effects = (c.MISS_EFFECT * np.abs(at_first) + 1) * bands.margins
         effects = np.maximum(effects, c.NOISE_EFFECT * noise)
