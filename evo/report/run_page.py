@@ -146,6 +146,8 @@ def _scores(run: Run, test: Games, result: Mapping[str, Any]) -> Section:
     for name in run.objective.reported[:MOST_HISTOGRAMS]:
         games = [row[np.isfinite(row)] for row in test.measured(name)]
         answer = games[test.request.settings().index(result["best"])]
+        if not len(answer):  # a metric that is only required may be left out
+            continue
         low, middle, high = (f"{cut:.4g}" for cut in np.quantile(answer, [0.05, 0.5, 0.95]))
         defaults = games[-1] if not is_kept and len(games[-1]) else None
         blocks += [

@@ -77,13 +77,15 @@ class SearchLog:
         histories = [History(run.objective, goal) for goal in range(len(run.objective.goals))]
         failures = FailureCounts()
         sampler = _Sampler(run.space, len(run.objective.metrics))
-        tests = []
+        tests, tallies = [], run.objective.tallies([])
         for record in run.records():
             failures.add(record)
             if record.request.phase == "test" and not record.request.batch:
                 tests.append((sampler.played, record))
             elif record.request.phase == "search":
-                sampler.add(record, run.objective.scored(record).stack(run.objective.metrics))
+                tallies = run.objective.tallies([record], earlier=tallies)
+                scored = run.objective.scored(record, tallies=tallies)
+                sampler.add(record, scored.stack(run.objective.metrics))
                 for history in histories:
                     history.add(record)
         return cls([history.steps for history in histories], sampler.sample(), tests, failures)

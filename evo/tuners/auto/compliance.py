@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evo.core.arrays import Floats
+from evo.core.arrays import Bools, Floats
 from evo.tuners.auto import constants as c
 from evo.tuners.auto.aim import Aim
 from evo.tuners.auto.ascent import LevelAscent
@@ -30,9 +30,8 @@ class Compliance(LevelAscent):
         is_held = (self._prices != 0) | (bands.misses(self._level) != 0)
         ends = np.where(self._prices + bands.misses(self._level) > 0, bands.high, bands.low)
         scales = self.widths * (numbers > 0) * (numbers < 1)
-        slopes, wanted = self._slopes.values[is_held] * scales, (ends - self._level)[is_held]
-        step = np.linalg.lstsq(slopes, wanted, rcond=c.TARGET_RANK)[0]
-        return self._slopes.rounded(numbers + scales * np.clip(step, -1, 1), grain)
+        step = self._shortest_step(ends - self._level, is_held, scales)
+        return self._slopes.rounded(numbers + step, grain)
 
     def take(self, pairs: Pairs, noise: float, planned: float, under_way: int) -> Floats:
         count, (level, doubt) = len(pairs.odd), pairs.at_the_centre()
@@ -54,7 +53,16 @@ class Compliance(LevelAscent):
         rates = self._aim.slopes(self._recent) - prices
         towards = replace(pairs, scores=pairs.scores @ rates[:, np.newaxis])
         self._spread += recent * ((towards.odd**2).mean() - self._spread)
-        return super().take(towards, np.sqrt(self._spread) + c.TINY, planned, under_way)
+        move = super().take(towards, np.sqrt(self._spread) + c.TINY, planned, under_way)
+        misses = self._bands.misses(self._recent) * self._bands.margins
+        return move + c.RESTORING * recent * self._shortest_step(-misses, misses != 0, self.widths)
+
+    def _shortest_step(self, wanted: Floats, chosen: Bools, scales: Floats) -> Floats:
+        """The one that changes the `chosen` metrics as `wanted`, but by no more than `scales`."""
+        slopes = self._slopes.values[chosen] * scales
+        sizes = np.linalg.norm(slopes, axis=1) + c.TINY
+        step = np.linalg.lstsq(slopes / sizes[:, None], wanted[chosen] / sizes, c.TARGET_RANK)[0]
+        return scales * np.clip(step, -1, 1)
 
     @property
     def _bands(self) -> Bands:

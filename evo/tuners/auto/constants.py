@@ -9,7 +9,7 @@ for requirements were set on the tasks in benchmarks/limits.
 MOST_MODELLED = 10  # the most parameters for the model-based search
 MOST_MODELLED_IF_SMALL = 20  # the same, with a small budget
 MOST_MODELLED_FOR_TARGETS = 40
-MOST_MODELLED_FOR_REQUIREMENTS = 64
+MOST_MODELLED_FOR_REQUIREMENTS = 400
 SMALL_BUDGET = 500
 FIRST_HORIZON = 256  # the games to plan for when there is no budget
 HORIZON_GROWTH = 4  # a search that outlasts its horizon plans for so many times as much
@@ -179,10 +179,10 @@ LEAST_MARGIN = 0.001  # guard: and this share of the metric's spread,
 MOST_MARGIN = 0.9  # but at most this share of half its band
 LEAST_OWN_LUCK = 0.15  # guard: with less, tiny errors in a slope would pass for news of the level
 MISS_COST = 8.0  # missing by a margin costs half of so many spreads of the goal
-RISK_COST = 3.0  # in spreads of the goal, for a true mean outside its band
-CENTRE_SHARE = 1.2  # of a batch, times the share of the horizon that is played,
-MOST_CENTRE = 0.85  # up to this
+RISK_COST = 1.0  # in spreads of the goal, for a true mean outside its band
+CENTRE_SHARE = 0.7  # of a batch, times the share of the horizon that is played
 COMMIT = 0.5  # from this share of the horizon, the search counts the risk of unplayed points
+RESTORING = 1.0  # the share of a miss that a gradient search steps back, in each `NOISE_MEMORY`
 
 # The least change: its batches.
 CHANGE_BATCHES = 20  # in the horizon

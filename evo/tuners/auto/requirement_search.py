@@ -53,14 +53,17 @@ class RequirementSearch(ModelSearch):
 
     def _worth(self, latent: Floats) -> Floats:
         means = self._surface.means_at(latent)
-        return np.asarray(self._aim.goal(means) - means @ self._prices)
+        worth = self._aim.goal(means) - means @ self._prices
+        if not self._has_settled:  # prices hold only near the centre, and would hide other hills
+            worth[::2] = self._aim.fitness(means[::2])
+        return np.asarray(worth)
 
     def _slopes(self, means: Floats) -> Floats:
         return self._aim.slopes(means) - self._prices
 
     def _direct(self, count: int, rivals: Ints, centre: int) -> list[int]:
         share = c.CENTRE_SHARE * self._budget.progress
-        return [centre] * int(count * min(share, c.MOST_CENTRE) + self._rng.random())
+        return [centre] * int(count * share + self._rng.random())
 
     def _refine(self, count: int, games: int, pending: Floats) -> Floats:
         if not self._has_settled and self._budget.progress > c.COMMIT:
