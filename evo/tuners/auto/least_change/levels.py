@@ -94,4 +94,4 @@ class Levels:
         corrected = slopes.values + errors * c.BENDING_RATIO ** best[0] * (
             offsets.T @ pulls[best].T
         )
-        return Level(means[best], totals[best] ** -0.5, corrected)
+        return Level(means[best], totals[best] ** -0.5, corrected @ slopes.span)

@@ -20,12 +20,13 @@ class Slopes:
     Attributes:
         values, variances: (levers, metrics) the posterior's.
         is_shown: (levers,) whether it is seen to move a metric, or was once beyond any doubt.
+        span: (metrics, metrics) a projection onto the ways in which the metrics can change together.
     """
 
     def __init__(self, levers: int, metrics: int, nearby: float = np.inf) -> None:
         self.values, self.variances = np.zeros((2, levers, metrics))
         self.is_shown = self._is_proven = np.zeros(levers, dtype=bool)
-        self._nearby = nearby
+        self._nearby, self.span = nearby, np.eye(metrics)
 
     @property
     def strengths(self) -> Floats:
@@ -47,6 +48,7 @@ class Slopes:
         totals = np.zeros((len(sizes), both.shape[1]))
         np.add.at(totals, groups, both)
         offsets, leads = np.hsplit(both - (totals / sizes[:, np.newaxis])[groups], [len(centre)])
+        self.span = _span(leads)
         strengths = self.strengths + c.TINY
         effects, usual = (rows.points - centre) ** 2 @ strengths, widths**2 @ strengths
         nearness = 1 / (1 + (effects / (self._nearby * usual)) ** 4)
@@ -54,6 +56,7 @@ class Slopes:
         limit = c.LEAD_CLIP * np.sqrt((nearness * leads**2).sum(axis=0) / nearness.sum(axis=0))
         leads = np.clip(leads, -limit, limit)
         self._regress(offsets, leads, nearness / variances, (1 - 1 / sizes[groups]) @ nearness)
+        self.values = self.values @ self.span
         clearest = (np.abs(self.values) / np.sqrt(self.variances + c.TINY)).max(axis=1)
         self._is_proven = self._is_proven | (clearest > c.PROVEN)
         self.is_shown = self._is_proven | (clearest > c.SHOWN)
@@ -79,3 +82,10 @@ class Slopes:
                 self.variances[lever] = (odds * parts).sum(axis=0)
                 residuals -= np.outer(column, mean - before)
                 mixture += odds
+
+
+def _span(leads: Floats) -> Floats:
+    """Win shares keep their sum. Shrunken slopes forget that, and promise a gain to all sides."""
+    if len(leads) < 4 * leads.shape[1]:
+        return np.eye(leads.shape[1])
+    return np.asarray(np.linalg.pinv(leads, c.NUDGE**2) @ leads)
