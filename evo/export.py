@@ -11,6 +11,8 @@ from evo.cli.exits import exit_with
 from evo.cli.flags import MANY, parser_for
 from evo.core.errors import InputError
 
+UNTESTED = "The run's figures may not hold for the result, so measure it with evo.evaluate."
+
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = parser_for("export", __doc__)
@@ -23,12 +25,13 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _export(args: Namespace) -> None:
-    from evo.datafiles.answer import advice, change_lines, locate
+    from evo.datafiles.answer import advice, change_lines, changes_to, locate
     from evo.datafiles.document import Document
-    from evo.datafiles.nodes import value_at
+    from evo.datafiles.drift import changed_since
     from evo.datafiles.patch import differences, patched
     from evo.storage import Run
     from evo.storage.files import rewrite
+    from evo.study.text import listed
 
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     run, document = Run(args.folder), Document(args.into)
@@ -36,11 +39,11 @@ def _export(args: Namespace) -> None:
     defaults = run.finished_result().get("defaults", {}).get("values")
     values = _only(best, args.only)
     places = locate(document, values, run.config.parameters)
-    changes = {
-        keys: new
-        for name, at in places.items()
-        for keys, new in differences(value_at(document.data, at), values[name], at)
-    }
+    changes = changes_to(document, places, values)
+    if changed := changed_since(run, document, changes_to(document, places, defaults or {})):
+        conclusion = f"The game has changed since the run, in {listed(changed)}. {UNTESTED}"
+    elif any(value != (defaults or {}).get(n) for n, value in best.items() if n not in values):
+        conclusion = f"This is only a part of the run's answer. {UNTESTED}"
     if conclusion:
         print(conclusion, end="\n\n")
     if defaults is not None and not any(differences(defaults, best)):

@@ -10,12 +10,17 @@ from evo.core.errors import RunError
 
 def digest(files: Iterable[Path]) -> str:
     """One digest of these files. Asking again is cheap while they stay as they are."""
-    whole = hashlib.sha256()
+    parts = []
     for file in files:
         status = file.stat()
         stamp = (status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns)
-        whole.update(_file_digest(file, stamp))
-    return whole.hexdigest()[:16]
+        parts.append(_file_digest(file, stamp))
+    return _joined(parts)
+
+
+def content_digest(content: bytes) -> str:
+    """What `digest` would give for one file with this content."""
+    return _joined([hashlib.sha256(content).digest()])
 
 
 def changed_files(folder: Path, digests: Mapping[str, str]) -> list[str]:
@@ -30,6 +35,10 @@ def check_unchanged(folder: Path, digests: Mapping[str, str]) -> None:
             f"{name} was changed during the run, which stops rather than mix two games; "
             "a resume checks whether the log still fits"
         )
+
+
+def _joined(parts: list[bytes]) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
 @lru_cache(maxsize=4096)

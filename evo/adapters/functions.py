@@ -219,7 +219,8 @@ def _complaint(returned: Any, wanted: Wanted) -> str:
     start = f"the game returned {returned!r:.300}"
     for name in wanted.names:
         if name not in given and name not in wanted.optional and returned is not None:
-            return f"{start}, without the metric '{name}'; {suggest(name, given)}"
+            rule = "\nEvery game must report the objective's metrics." * bool(wanted.optional)
+            return f"{start}, without the metric '{name}'; {suggest(name, given)}{rule}"
     return f"{start}; expected a finite number (within ±{LARGEST_SCORE:g})" + (
         f" for {', '.join(wanted.names)}" if wanted.names else ""
     )

@@ -26,7 +26,12 @@ def config_from(args: Namespace, more: Mapping[str, Any] | None = None) -> Confi
         raise InputError("give either a config file or --resume DIR; see --help")
     if args.resume and args.out:
         raise InputError("a resumed run stays in its folder; remove --out")
-    return changed_config(Run(args.resume).folder if args.resume else args.config, args, more)
+    config = changed_config(Run(args.resume).folder if args.resume else args.config, args, more)
+    if config.files and args.config and args.config.is_file():
+        from evo.datafiles.drift import stale_defaults
+
+        sys.stderr.writelines(f"{note}\n" for note in stale_defaults(config))
+    return config
 
 
 def changed_config(path: Path, args: Namespace, more: Mapping[str, Any] | None = None) -> Config:

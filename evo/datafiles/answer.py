@@ -56,17 +56,22 @@ def locate(
     return places
 
 
+def changes_to(document: Document, places: Mapping[str, Keys], values: Values) -> dict[Keys, Any]:
+    """What must change for the file to hold these values."""
+    return {
+        keys: new
+        for name, at in places.items()
+        if name in values
+        for keys, new in differences(value_at(document.data, at), values[name], at)
+    }
+
+
 def change_lines(
     document: Document, changes: Mapping[Keys, Any], places: Mapping[str, Keys], defaults: Values
 ) -> list[str]:
     """A line for each change. It says so where the file no longer holds the run's default."""
     names, rows = Names(document.data), []
-    edited = {
-        keys: default
-        for name, at in places.items()
-        if name in defaults
-        for keys, default in differences(value_at(document.data, at), defaults[name], at)
-    }
+    edited = changes_to(document, places, defaults)
     own_names = {keys: name for name, keys in places.items()}
     for keys, new in changes.items():
         change = f"{_shown(value_at(document.data, keys))} -> {_shown(new)}"

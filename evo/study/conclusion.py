@@ -83,7 +83,8 @@ def _advice(result: Result, objective: Objective) -> str:
 def _on_the_gap(result: Result) -> list[str]:
     if not (gaps := result.get("gap")):
         return []
-    name = next(iter(gaps))
+    verdicts = result.get("requirements", {})
+    name = max(gaps, key=lambda name: verdicts.get(name, {}).get("verdict") == "missed")
     return [
         f"These figures are from scenarios that the search never saw. In those that it was tuned "
         f"on, the mean of {name} is {interval(result['tuned']['metrics'][name])}."

@@ -59,12 +59,25 @@ def identity(config: Config) -> dict[str, str]:
     return {key: json.dumps(value, ensure_ascii=False) for key, value in parts.items()}
 
 
+def _changes(key: str, then: str | None, now: str | None) -> list[str]:
+    """In words, from JSON. Of the requirements, it names only those that differ."""
+    if key == "require" and then and now:
+        old, new = (
+            {name: json.dumps(each) for name, each in json.loads(side).items()}
+            for side in (then, now)
+        )
+        if names := [name for name in old | new if old.get(name) != new.get(name)]:
+            return [_changes(f"require.{n}", old.get(n), new.get(n))[0] for n in names]
+    return [f"{key} was {then or 'not given'}, and is now {now or 'not given'}"]
+
+
 def _check_identity(then: dict[str, str], now: dict[str, str]) -> None:
     """Refuse a change of meaning. Giving failures a score for the first time is none."""
     changes = [
-        f"{key} was {then.get(key, 'not given')}, and is now {now.get(key, 'not given')}"
+        change
         for key in then | now
         if then.get(key) != now.get(key) and (key in then or key != "failures.score")
+        for change in _changes(key, then.get(key), now.get(key))
     ]
     if changes:
         raise LogMismatch("; ".join(changes) + ".")

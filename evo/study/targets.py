@@ -8,6 +8,7 @@ from evo.problem.goal import Goal
 from evo.stats.intervals import Estimate
 
 POWER = 1.43  # half-widths of an interval: a true difference this large is shown four times in five
+UNSURE_WIDTHS = 20  # a heuristic: an unsure interval must lie so many of its widths inside a band
 
 
 def target_verdicts(goal: Goal, metrics: Mapping[str, Estimate], games: int) -> dict[str, Any]:
@@ -25,7 +26,8 @@ def band_verdict(band: Sequence[float], tested: Estimate | None, games: int) -> 
     if tested is None or tested["low"] is None or tested["high"] is None:
         return found | {"verdict": "undecided", "reached": False}
     mean, low, high = tested["mean"], tested["low"], tested["high"]
-    is_met = least <= low and high <= most and "unsure" not in tested
+    leeway = UNSURE_WIDTHS * (high - low) * ("unsure" in tested)
+    is_met = least <= low - leeway and high + leeway <= most and (leeway or "unsure" not in tested)
     is_missed = high < least or most < low
     verdict = "met" if is_met else "missed" if is_missed else "undecided"
     needed = {}
@@ -34,7 +36,7 @@ def band_verdict(band: Sequence[float], tested: Estimate | None, games: int) -> 
         least_room = (most - least) / 8 if math.isfinite(most - least) else (high - low) / 4
         room = max(min(abs(mean - least), abs(mean - most)), least_room) or 1.0
         needed = {"games_needed": games_to_show(room, (high - low) / 2, games)}
-    return found | {"verdict": verdict, "reached": is_met} | needed
+    return found | {"verdict": verdict, "reached": bool(is_met)} | needed
 
 
 def games_to_show(size: float, reach: float, games: int) -> int:

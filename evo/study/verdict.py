@@ -90,7 +90,10 @@ def judge(
         more["front"] = [settings[row] for row in rows]
     elif goals[0].target:
         more["targets"] = target_verdicts(goals[0], best["metrics"], test.request.seeds.shape[1])
-    if in_conflict(objective, tested, answer) and (names := in_conflict(objective, tested, found)):
+    # A miss in unseen scenarios says nothing about what the search could reach.
+    searched = tested if len(tests) == 1 else Tested(tests[1:], [], plan.objective)
+    limits = objective if len(tests) == 1 else plan.objective
+    if in_conflict(limits, searched, answer) and (names := in_conflict(limits, searched, found)):
         more["conflict"] = names
     if len(tests) > 1:
         more |= gap(

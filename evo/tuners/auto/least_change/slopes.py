@@ -20,7 +20,7 @@ class Slopes:
     Attributes:
         values, variances: (levers, metrics) the posterior's.
         is_shown: (levers,) whether it is seen to move a metric, or was once beyond any doubt.
-        span: (metrics, metrics) a projection onto the ways in which the metrics can change together.
+        span: (metrics, metrics) a projection onto the ways in which they can change together.
     """
 
     def __init__(self, levers: int, metrics: int, nearby: float = np.inf) -> None:
