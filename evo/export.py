@@ -1,4 +1,4 @@
-"""Write a run's answer into a game's JSON, TOML or YAML data. Only the tuned values change."""
+"""Write a run's answer into a JSON, TOML, YAML or SPSA file. Only the tuned values change."""
 
 import sys
 from argparse import Namespace

@@ -1,1 +1,1 @@
-"""A game's JSON, TOML or YAML data: naming its values, and changing them in place."""
+"""A game's JSON, TOML, YAML or SPSA data: naming its values, and changing them in place."""

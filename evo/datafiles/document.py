@@ -1,6 +1,7 @@
 """A data file as it was read: its text, its values, and the place of each value in the text."""
 
 import importlib
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -8,9 +9,10 @@ from typing import Any
 import webencodings
 
 from evo.core.errors import InputError
-from evo.datafiles.nodes import MAX_BYTES, Keys, Node, Unreadable, check_limits
+from evo.datafiles.nodes import MAX_BYTES, Keys, Node, Unreadable, check_limits, line_at
 
 FORMATS = {".json": "json", ".jsonc": "json", ".toml": "toml", ".yaml": "yaml", ".yml": "yaml"}
+"""By the ending of a file's name. SPSA lines have no ending of their own, and get the rest."""
 
 
 class Document:
@@ -23,8 +25,7 @@ class Document:
     """
 
     def __init__(self, path: Path, content: bytes | None = None) -> None:
-        if not (kind := FORMATS.get(path.suffix.lower())):
-            raise InputError(f"{path}: expected a data file that ends in {', '.join(FORMATS)}")
+        kind = FORMATS.get(path.suffix.lower(), "spsa")
         self.path, self.format = path, importlib.import_module(f"evo.datafiles.{kind}_format")
         self.content = _read(path) if content is None else content
         self.nodes: dict[Keys, Node] = {}
@@ -40,7 +41,7 @@ class Document:
         except ValueError as error:
             if not (isinstance(error, Unreadable) and error.line):
                 raise InputError(f"{path}: {error}") from None
-            written = "".join(self.text.split("\n")[error.line - 1 : error.line]).rstrip("\r")
+            written = "".join(re.split(r"\r\n?|\n", self.text)[error.line - 1 : error.line])
             quoted = f"; the line is {written!r}" if 0 < len(written) <= 200 else ""
             raise InputError(f"{path}, line {error.line}: {error}{quoted}") from None
 
@@ -55,7 +56,7 @@ class Document:
 
     def line(self, keys: Keys) -> int | None:
         span = self.nodes[keys].span
-        return self.text.count("\n", 0, span[0]) + 1 if span else None
+        return line_at(self.text, span[0]) if span else None
 
     def is_repeated(self, keys: Keys) -> bool:
         """Whether one of these keys stands twice in its mapping."""

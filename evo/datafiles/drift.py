@@ -43,7 +43,9 @@ def changed_since(run: Run, document: Document, undone: Mapping[Keys, Any]) -> l
     changed = changed_files(folder, digests)
     for name in changed.copy():
         with suppress(InputError):
+            # An export may have added decimals, so 0.8125 may once have been 0.7500 or 0.75.
+            befores = (patched(document, undone, pad=pad).content for pad in (True, False))
             is_it = (folder / name).samefile(document.path)
-            if is_it and content_digest(patched(document, undone).content) == digests[name]:
+            if is_it and digests[name] in map(content_digest, befores):
                 changed.remove(name)
     return changed

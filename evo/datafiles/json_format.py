@@ -6,7 +6,7 @@ import re
 from json import decoder, scanner
 from typing import Any
 
-from evo.datafiles.nodes import Node, Unreadable, check_limits, mapping_of
+from evo.datafiles.nodes import Node, Unreadable, check_limits, line_at, mapping_of
 
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
 _COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*.*?(?:\*/|\Z))", re.S)
@@ -44,7 +44,7 @@ def read(text: str) -> Node:
         return _Decoder().decode(text)
     except json.JSONDecodeError as error:
         problem = f"this is not valid JSON: {error.msg} (column {error.colno})"
-        raise Unreadable(problem, error.lineno) from None
+        raise Unreadable(problem, line_at(text, error.pos)) from None
 
 
 def spell(value: Any, old: str) -> str:

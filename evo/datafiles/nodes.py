@@ -11,6 +11,18 @@ Keys = tuple[Any, ...]
 """Where a value sits: mapping keys and list positions, from the top down."""
 
 
+@dataclass(frozen=True, slots=True)
+class Declared:
+    """How an SPSA line says to tune its value. `note` tells of a choice made in reading it."""
+
+    type: str
+    low: float
+    high: float
+    c_end: float
+    r_end: float
+    note: str = ""
+
+
 @dataclass(eq=False, slots=True)
 class Node:
     """One value of a file. YAML's aliases and merges put one node at several places.
@@ -21,6 +33,7 @@ class Node:
         lead: what must be written before a one-line value that takes its place.
         is_repeated: its key stands more than once in its mapping.
         anchor: for an alias, the node that it refers to.
+        declared: its type and range, if the file gives them.
     """
 
     content: Any
@@ -28,6 +41,7 @@ class Node:
     lead: str = ""
     is_repeated: bool = False
     anchor: "Node | None" = None
+    declared: Declared | None = None
 
 
 class Unreadable(ValueError):
@@ -43,6 +57,12 @@ def check_limits(values: int, depth: int) -> None:
         raise Unreadable(f"this is past the limit of {MAX_VALUES:,} values; split the file")
     if depth > MAX_DEPTH:
         raise Unreadable(f"this is nested deeper than the limit of {MAX_DEPTH} levels")
+
+
+def line_at(text: str, position: int) -> int:
+    """The line of this character, counted from 1. A line ends in LF, CR or both."""
+    feeds, returns, both = (text.count(end, 0, position) for end in ("\n", "\r", "\r\n"))
+    return 1 + feeds + returns - both
 
 
 def mapping_of(pairs: list[tuple[Any, Node]]) -> dict[Any, Node]:

@@ -13,7 +13,7 @@ from evo.datafiles.nodes import Keys, value_at
 
 
 def load_data(file: Path | str, params: Mapping[str, Any]) -> Any:
-    """The data of a JSON, TOML or YAML file, with each of `params` put where its name points.
+    """The data of a JSON, TOML, YAML or SPSA file, with each of `params` put where its name points.
 
     Each call gives a new copy, which the game may change. The file is parsed once.
     A name that is not in the file is passed over, unless it has a dot or brackets.

@@ -1,6 +1,7 @@
 """Putting new values into a file's text, and leaving every other character as it is."""
 
 import copy
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -23,8 +24,11 @@ def differences(old: Any, new: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any
         yield keys, new
 
 
-def patched(document: Document, changes: Mapping[Keys, Any]) -> Document:
-    """The document with these values, once it is seen to read back with no other change."""
+def patched(document: Document, changes: Mapping[Keys, Any], *, pad: bool = True) -> Document:
+    """The document with these values, once it is seen to read back with no other change.
+
+    With `pad`, a number gets zeros at its end until it has as many decimals as the old one.
+    """
     names = Names(document.data)
     edits = {}
     for keys, value in changes.items():
@@ -33,7 +37,7 @@ def patched(document: Document, changes: Mapping[Keys, Any]) -> Document:
             node = document.nodes[keys]
             if node.span is None:
                 raise ValueError("only an inline table or array can take another shape")
-            edits[node.span] = node.lead + _spelling(document, keys, value)
+            edits[node.span] = node.lead + _spelling(document, keys, value, pad)
         except ValueError as error:
             where = f", line {line}" if (line := document.line(keys)) else ""
             raise InputError(f"{document.path}{where}: {names.name(keys)}: {error}") from None
@@ -60,12 +64,12 @@ def _check_alone(document: Document, keys: Keys, changes: Mapping[Keys, Any], na
             )
 
 
-def _spelling(document: Document, keys: Keys, value: Any) -> str:
-    node = document.nodes[keys]
+def _spelling(document: Document, keys: Keys, value: Any, pad: bool) -> str:
+    node, old = document.nodes[keys], document.written(keys)
     if not is_number(value):
-        return document.format.spell(value, document.written(keys))
+        return document.format.spell(value, old)
     if is_number(node.content) and not node.anchor:
-        return respell(value, document.written(keys))
+        return respell(value, old if pad else re.sub(r"\.\d+", ".0", old))
     return respell(value, "0.0" if isinstance(value, float) else "0")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from evo.core.errors import InputError
 from evo.datafiles.document import Document
 from evo.datafiles.names import Names, matching
-from evo.datafiles.nodes import Keys, is_number, value_at
+from evo.datafiles.nodes import Declared, Keys, is_number, value_at
 from evo.datafiles.numbers import depends_on_reader
 from evo.datafiles.ranges import parameter_for, vector_for
 from evo.problem.parameters import MAX_NUMBERS
@@ -24,9 +24,10 @@ _NUMBER_AS_TEXT = re.compile(r"\s*[-+]?\d+([.,]\d+)?\s*")
 
 @dataclass
 class Picked:
-    """The `parameters` by name, and the names that were `left_out` by reason."""
+    """The `parameters` and what the file `declared` of them, and names `left_out` by reason."""
 
     parameters: dict[str, dict[str, Any]] = field(default_factory=dict)
+    declared: dict[str, Declared] = field(default_factory=dict)
     left_out: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -44,7 +45,9 @@ def pick(document: Document, only: Sequence[str] = (), skip: Sequence[str] = ())
         if not fitting.isdisjoint(skip) or (only and not fitting):
             continue
         is_named = any(pattern.endswith(_label(keys)) for pattern in fitting)
-        if reason := _reason_to_leave(document, keys, is_named):
+        if node.declared:
+            picked.declared[name] = node.declared
+        elif reason := _reason_to_leave(document, keys, is_named):
             picked.left_out[reason].append(name)
             continue
         chosen[keys] = name
@@ -95,7 +98,11 @@ def _parameters(document: Document, chosen: dict[Keys, str], names: Names) -> di
         items = {}
         for keys in group:
             label, value = _label(keys), document.nodes[keys].content
-            items[chosen[keys]] = parameter_for(value, _words(label), ends[label])
+            if own := document.nodes[keys].declared:
+                item = {"type": own.type, "low": own.low, "high": own.high, "default": value}
+            else:
+                item = parameter_for(value, _words(label), ends[label])
+            items[chosen[keys]] = item
         whole = value_at(document.data, holder)
         is_whole_list = holder and isinstance(whole, list) and len(whole) == len(items)
         vector = is_whole_list and vector_for(list(items.values()))
