@@ -133,3 +133,22 @@ def test_load_data_is_light_to_import(project):
     script = "import evo, sys; evo.load_data('a.json', {}); print(*sys.modules)"
     project.write("script.py", script)
     assert not {"numpy", "pydantic", "yaml"} & set(project.python("script.py").stdout.split())
+
+
+def test_an_untested_file_gets_no_conclusion_and_old_defaults_get_a_note(project):
+    project.write("units.toml", UNITS)
+    project.evo("init", "--from", "units.toml", "--skip", "mage")
+    game, file = project.folder / "my_game.py", project.folder / "units.toml"
+    game.write_text(game.read_text().replace('"score": 0.0', '"score": data["knight"]["hp"]'))
+    flags = ["--out", "run", "--workers", 1, "--set", "budget=100", "--set", "tuner=random"]
+    conclusion = project.result("run", "my_game.yaml", *flags)["conclusion"]
+
+    def shown(*flags):
+        return project.evo("export", "run", "--into", "units.toml", *flags).stdout
+
+    assert "only a part of the run's answer" in shown("--only", "knight.costs")
+    assert conclusion in shown()
+    note = project.evo("evaluate", "my_game.yaml", "--games", 2, "--no-report").stderr
+    assert "but the config's default is 90" in note
+    file.write_text(file.read_text().replace("hp = 60", "hp = 61"))
+    assert shown().startswith("The game has changed since the run, in units.toml.")

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import evo
 from evo.core.errors import InputError
+from evo.study.targets import band_verdict
 from evo.tuners import BUILT_IN
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -169,7 +170,19 @@ def test_defaults_that_meet_the_requirements_are_not_changed():
     assert result.conclusion == "Keep your values: they meet every requirement."
 
 
-def test_a_requirement_is_kept_with_many_parameters():
+def test_a_better_hill_is_found_within_a_requirement():
+    def play(params, seed):
+        a, b = params["x"]
+        wave = a + 2 * b + np.sin(2 * np.pi * (a**2 - 2 * b)) / 2
+        return {"score": -a - b + random.gauss(0, 0.3), "wave": wave + random.gauss(0, 0.3)}
+
+    values, require = {"x": X | {"high": 1, "size": 2}}, {"wave": {"min": 1.5}}
+    for seed in range(3):  # the local optima have sums of 0.60, 0.75 and 0.86
+        assert sum(tune(play, values, None, 3000, require=require, seed=seed).best["x"]) < 0.7
+
+
+@pytest.mark.parametrize(("budget", "spread"), [(2000, 2), (8000, 1)])
+def test_a_requirement_is_kept_with_many_parameters(budget, spread):
     def play(params, seed):
         x = np.array(params["x"])
         return {
@@ -177,9 +190,9 @@ def test_a_requirement_is_kept_with_many_parameters():
             "cost": x.mean() + random.gauss(0, 0.5),
         }
 
-    result = tune(play, {"x": X | {"size": 70}}, None, 8000, require={"cost": {"max": 6}})
+    result = tune(play, {"x": X | {"size": 70}}, None, budget, require={"cost": {"max": 6}})
     assert 5.7 < np.mean(result.best["x"]) <= 6
-    assert np.std(result.best["x"]) < 1
+    assert np.std(result.best["x"]) < spread
 
 
 def test_a_run_with_limits_resumes_and_reports(project):
@@ -194,6 +207,9 @@ def test_a_run_with_limits_resumes_and_reports(project):
         tune(
             duel, values, "least_change", 900, out="part", resume=True, **keys | {"constraints": []}
         )
+    keys["require"] |= {"other": {"max": 1}}
+    with pytest.raises(InputError, match=r"resumed: require\.other was not given"):
+        tune(duel, values, "least_change", 900, out="part", resume=True, **keys)
 
 
 def test_a_least_change_within_a_fixed_sum_moves_one_other_value():
@@ -203,3 +219,9 @@ def test_a_least_change_within_a_fixed_sum_moves_one_other_value():
     assert best.sum() == pytest.approx(30)
     assert best[0] < 4
     assert np.count_nonzero(best != 5) == 2
+
+
+def test_an_unsure_mean_far_inside_its_band_is_met():
+    tested = {"mean": 0.8, "low": 0.795, "high": 0.801, "unsure": True}
+    verdicts = [band_verdict((least, np.inf), tested, 500)["verdict"] for least in (0.4, 0.78)]
+    assert verdicts == ["met", "undecided"]

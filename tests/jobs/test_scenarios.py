@@ -188,3 +188,14 @@ def test_the_error_of_round_means_is_right_when_games_are_missing():
         errors.append(rounds.var(ddof=1) / len(rounds))
     assert np.mean(means) == pytest.approx(200, abs=0.03)
     assert np.var(means) == pytest.approx(np.mean(errors), rel=0.15)
+
+
+def test_a_miss_in_unseen_scenarios_alone_is_no_conflict():
+    def turns(params, seed):
+        return {"turns": params["x"] + params["base"] + random.gauss(0, 1)}
+
+    keys = {"scenarios": {"a": {"base": 0}}, "test_scenarios": {"b": {"base": 5}}}
+    result = tune(turns, "least_change", require={"turns": {"max": 6}}, **keys)
+    assert result.requirements["turns"]["verdict"] == "missed"
+    assert "conflict" not in result.to_dict()
+    assert "In those that it was tuned on, the mean of turns is 5." in result.conclusion

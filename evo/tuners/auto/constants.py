@@ -9,7 +9,9 @@ for requirements were set on the tasks in benchmarks/limits.
 MOST_MODELLED = 10  # the most parameters for the model-based search
 MOST_MODELLED_IF_SMALL = 20  # the same, with a small budget
 MOST_MODELLED_FOR_TARGETS = 40
-MOST_MODELLED_FOR_REQUIREMENTS = 400
+MOST_MODELLED_FOR_REQUIREMENTS = 64
+MOST_MODELLED_IF_SHORT = 400  # the same, when each has fewer games than this:
+SHORT_OF_GAMES = 100  # the gradient search would then end outside the bands
 SMALL_BUDGET = 500
 FIRST_HORIZON = 256  # the games to plan for when there is no budget
 HORIZON_GROWTH = 4  # a search that outlasts its horizon plans for so many times as much

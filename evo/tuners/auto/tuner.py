@@ -47,11 +47,14 @@ class Auto(IncrementalTuner[Options]):
         is_small = self.horizon is not None and self._budget.horizon <= c.SMALL_BUDGET
         most = c.MOST_MODELLED_IF_SMALL if is_small else c.MOST_MODELLED
         most = c.MOST_MODELLED_FOR_TARGETS if aim.has_levels else most
-        most = c.MOST_MODELLED_FOR_REQUIREMENTS if aim.has_bands else most
+        varied = np.count_nonzero(self.space.levels != 1)
+        if aim.has_bands:
+            is_short = self.horizon is not None and self._budget.horizon < c.SHORT_OF_GAMES * varied
+            most = c.MOST_MODELLED_IF_SHORT if is_short else c.MOST_MODELLED_FOR_REQUIREMENTS
         kind: type[ChangeSearch | ModelSearch | GradientSearch] = GradientSearch
         if aim.change:
             kind = ChangeSearch
-        elif np.count_nonzero(self.space.levels != 1) <= most:
+        elif varied <= most:
             kind = RequirementSearch if aim.has_bands else ModelSearch
         for scores in sorted(known, key=lambda scores: -np.abs(scores.games).max()):
             aim.calibrate(scores.games)  # the largest set the units

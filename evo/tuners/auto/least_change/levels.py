@@ -59,9 +59,11 @@ class Levels:
         weights = np.exp((own.games.cumsum() - own.games.sum()) / c.NOISE_GAMES)
         self.noise = np.sqrt(weights @ own.squares / (weights @ (own.games - 1) + c.TINY))
         self._pools = own._replace(moves=self.centres, blurs=0 * own.blurs)
+        self._owners = np.arange(len(kept))  # each pool's centre
         if len(kept):
             nearest = squared_distances(paired.points, self.centres).argmin(axis=1)
             about = Pools.of(paired, nearest, np.unique(nearest))
+            self._owners = np.concatenate([self._owners, np.unique(nearest)])
             about = about._replace(games=c.PAIRED_WORTH * about.games)
             self._pools = Pools(*map(np.concatenate, zip(self._pools, about, strict=True)))
 
@@ -76,11 +78,14 @@ class Levels:
         pools, errors = self._pools, slopes.doubts**2
         offsets = pools.moves - moves
         seen = (pools.means - offsets @ slopes.values).T
-        blurs = c.BLUR * np.sqrt(pools.blurs @ slopes.strengths).T[..., np.newaxis]
+        by_chance = self.noise[:, np.newaxis] ** 2 / pools.games
+        gaps = np.abs(seen - seen[:, self._owners])  # a bend blurs the pairs even without a slope
+        gaps = np.maximum(gaps - 2 * np.sqrt(by_chance + by_chance[:, self._owners]), 0)
+        blurs = (c.BLUR * np.sqrt(pools.blurs @ slopes.strengths).T + gaps)[..., np.newaxis]
         shared = (offsets * errors.T[:, np.newaxis]) @ offsets.T + blurs * blurs.mT
         grades = np.arange(c.ROUGHNESS_GRADES).reshape(-1, 1, 1)
         own = c.LEAST_ROUGHNESS * c.ROUGHNESS_RATIO**grades * shared.diagonal(axis1=1, axis2=2)
-        own += self.noise[:, np.newaxis] ** 2 / pools.games + c.TINY
+        own += by_chance + c.TINY
         inverse = np.linalg.inv(
             shared * c.BENDING_RATIO ** grades[..., np.newaxis]
             + own[..., np.newaxis] * np.eye(len(offsets))

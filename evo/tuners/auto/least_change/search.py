@@ -46,7 +46,7 @@ class ChangeSearch:
         self._centre = levers.moves(starts)[0] if known and len(starts) else np.zeros(len(levers))
         self._before, self._failures = self._centre, Failures(len(levers))
         self._told: list[Rows] = []
-        self._is_flat, self._has_news, self._is_lost = True, False, False
+        self._has_news = self._is_lost = False
         self.tell([replace(scores, seeds=-1 - scores.seeds) for scores in known])
 
     def tell(self, told: Sequence[Scores]) -> None:
@@ -101,7 +101,6 @@ class ChangeSearch:
         if levels and paired and self._levers:
             for slopes in (self._slopes, self._overall):
                 slopes.fit(paired, self._centre, self._region.widths, levels.noise)
-            self._is_flat &= not self._is_shown.any()
         return levels
 
     def _advance(self, levels: Levels, progress: float) -> Program:
@@ -117,7 +116,7 @@ class ChangeSearch:
         level = level._replace(slopes=counts * level.slopes)
         program = Program(levers, bands, self._centre, level, ends, doubts)
         moves = program.solution()
-        if self._is_lost and self._is_flat and region.spans_the_ranges:
+        if self._is_lost and region.spans_the_ranges and not self._is_shown.any():
             moves = self._centre + region.pairs(1, self._rng)[0]  # as on a summit, with no slope
         self._before, self._centre = self._centre, levers.nearest(moves[np.newaxis])[0]
         return program
@@ -142,5 +141,5 @@ class ChangeSearch:
             self._centre, level = self._before, before
         effects = (c.MISS_EFFECT * np.abs(at_first) + 1) * bands.margins
         effects = np.maximum(effects, c.NOISE_EFFECT * noise)
-        self._region.resize(self._slopes.values, effects, self._is_flat)
+        self._region.resize(self._slopes.values, effects, not self._is_shown.any())
         return level, bands
