@@ -19,6 +19,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     add("--at", **many, metavar="NAME=VALUE", help="a value for every setting")
     add("--sweep", **many, metavar="NAME=VALUES", help="A,B,C or LOW:HIGH:POINTS; up to two names")
     add("--games", type=int, metavar="N", help="for each setting (default: test_games, or 200)")
+    add("--sprt", metavar="ELO0,ELO1", help="with two players, play until the games decide")
     add("--game-seed", type=int, metavar="N", help="play just this game, and show its output")
     exit_with(partial(_evaluate, parser.parse_args(argv)))
 
@@ -33,11 +34,13 @@ def _evaluate(args: Namespace) -> None:
         run_evaluation,
         with_values,
     )
+    from evo.jobs.tournament import SPRT_GAMES
     from evo.study.summary import evaluation_text, settings_lines
 
     if len(sweep := dict(map(_sweep, args.sweep))) < len(args.sweep):
         raise InputError("--sweep names a value twice; list all its values in one")
-    config = config_from(args, {"test_games": args.games, **sweep})
+    games = args.games or (SPRT_GAMES if args.sprt else args.games)
+    config = config_from(args, {"test_games": games, "sprt": args.sprt, **sweep})
     values = dict(parse_assignment(text, "--at") for text in args.at)
     best = answer_in(args.config)
     if args.game_seed is None:

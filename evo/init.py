@@ -66,7 +66,7 @@ def _from_data(args: Namespace) -> dict[str, str]:
     lines = [f"  {inline(name)}: {inline(each)}" for name, each in picked.parameters.items()]
     file = args.data.parent.resolve() / args.data.name
     data = Path(os.path.relpath(file, args.folder.resolve())).as_posix()
-    game = Template(_starter("data_game.py.txt"))
+    game = Template(_starter("spsa_game.py.txt" if picked.declared else "data_game.py.txt"))
     config = Template(_starter("spsa_game.yaml.txt" if picked.declared else "data_game.yaml.txt"))
     schedule = "\n".join(f"#   {line}" for line in _spsa_options(picked.declared))
     return {

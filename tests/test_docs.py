@@ -24,7 +24,7 @@ def blocks(page):
 
 
 FOLLOWED = ["own-game.md", "evaluate.md", "python.md", "ask-and-tell.md", "data-files.md"]
-FOLLOWED += ["balance.md"]
+FOLLOWED += ["balance.md", "engines.md"]
 
 
 @pytest.mark.parametrize("page", FOLLOWED)

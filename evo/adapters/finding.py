@@ -12,15 +12,15 @@ from typing import Any
 from evo.core.errors import InputError, suggest
 from evo.core.modules import forget, import_file, search_first, split_reference, user_trace
 
-BUILT_IN = ("treasure_hunt", "ant_hunter")
+BUILT_IN = ("treasure_hunt", "ant_hunter", "chess")
 BUILT_IN_FOLDER = Path(__file__).parents[2] / "game"
 
 
 def find_game(reference: str, folder: Path) -> tuple[ModuleType, Callable[..., Any]]:
-    """The module that `reference` names, and its function: `play_batch` before `play`."""
+    """The module that `reference` names, and its function: `play_match`, `play_batch` or `play`."""
     source, name = split_reference(reference)
     module = _import(source, folder)
-    for candidate in [name] if name else ["play_batch", "play"]:
+    for candidate in [name] if name else ["play_match", "play_batch", "play"]:
         if callable(function := getattr(module, candidate, None)):
             return module, function
     if name is None:
@@ -29,10 +29,27 @@ def find_game(reference: str, folder: Path) -> tuple[ModuleType, Callable[..., A
     raise InputError(f"{source} has no function '{name}'; {suggest(name, functions)}")
 
 
+def takes_two(function: Callable[..., Any]) -> bool:
+    """Whether this is a `play_match`: it has that name, or it needs three arguments."""
+    if getattr(function, "__name__", "") == "play_match":
+        return True
+    return not _accepts(function, 2) and _accepts(function, 3)
+
+
+def _accepts(function: Callable[..., Any], arguments: int) -> bool:
+    try:
+        inspect.signature(function).bind(*[None] * arguments)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
 def takes_batches(function: Callable[..., Any]) -> bool:
     """Whether this is a `play_batch`: it has that name, or its second argument is `seeds`."""
     if getattr(function, "__name__", "") == "play_batch":
         return True
+    if takes_two(function):
+        return False
     try:
         signature = inspect.signature(function)
         signature.bind({}, 0)

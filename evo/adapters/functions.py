@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evo.adapters.generators import GlobalGenerators
-from evo.adapters.player import Player
+from evo.adapters.matches import from_the_seat
+from evo.adapters.player import BadGame, Player
 from evo.core.arrays import Ints, Metrics, active_rows, plain_column
 from evo.core.boxed import Boxed
 from evo.core.errors import suggest
@@ -24,10 +25,6 @@ Fixed = Mapping[str | None, Mapping[str, Any]]
 """The values that are not tuned: for each scenario's label, and under None for no scenario."""
 
 
-class BadGame(Exception):
-    """A game broke its side of the contract. The message says all; no traceback is wanted."""
-
-
 class Wanted(NamedTuple):
     """The `names` of the metrics that a game must report. It may leave out the `optional` ones."""
 
@@ -40,11 +37,11 @@ class Wanted(NamedTuple):
 
 
 class OneByOne(Player):
-    """Plays `play(params, seed)`. `current[0]` tells a watcher which game is under way."""
+    """Plays `play` or `play_match`. `current[0]` tells a watcher which game is under way."""
 
     def __init__(
         self,
-        play: Callable[[dict[str, Any], int], Any],
+        play: Callable[..., Any],
         fixed: Fixed,
         wanted: Wanted,
         current: MutableSequence[int],
@@ -61,16 +58,20 @@ class OneByOne(Player):
         began = time.perf_counter()
         results: list[dict[str, float]] = []
         failures = {}
-        labels = _scenarios(chunk)
+        labels, opponents = _scenarios(chunk), chunk.opponents()
         given = {label: {**self._fixed[label], **chunk.fixed} for label in set(labels)}
         for game, (values, seed) in enumerate(
             zip(chunk.settings(), chunk.seeds.ravel().tolist(), strict=True)
         ):
             self._current[0], fixed = game, given[labels[game]]
-            params = _copied(fixed) | {n: v for n, v in values.items() if n not in fixed}
             self._generators.seed(seed)
             try:
-                results.append(checked_metrics(self._play(params, seed), self._wanted))
+                if chunk.seats is None:
+                    params = _copied(fixed) | {n: v for n, v in values.items() if n not in fixed}
+                    results.append(checked_metrics(self._play(params, seed), self._wanted))
+                else:
+                    sides = [_copied(fixed) | each for each in (values, opponents[game])]
+                    results.append(self._match(sides, int(chunk.seats[game, 0]), seed))
             except (Exception, SystemExit) as error:
                 failures[game] = _reason(error)
             if failures or time.perf_counter() - began > REPORT_EVERY:
@@ -80,6 +81,10 @@ class OneByOne(Player):
         played = Games(chunk, failed=failures, seconds=time.perf_counter() - began)
         played.enter(np.arange(len(results)), metrics)
         return played
+
+    def _match(self, sides: list[dict[str, Any]], seat: int, seed: int) -> dict[str, float]:
+        returned = self._play(sides[seat], sides[1 - seat], seed)
+        return from_the_seat(checked_metrics(returned, self._wanted), seat)
 
 
 class Batched(Player):

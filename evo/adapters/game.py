@@ -15,10 +15,10 @@ from types import ModuleType
 from typing import Any
 
 from evo.adapters.digests import digest
-from evo.adapters.finding import find_game, takes_batches
+from evo.adapters.finding import find_game, takes_batches, takes_two
 from evo.adapters.helpers import import_folders, imported_by, modules_of, named_in
 from evo.adapters.private_folder import check_size
-from evo.adapters.programs import placeholders
+from evo.adapters.programs import SEATS, placeholders
 from evo.adapters.revision import function_revision, game_files, installed_revision, is_code
 from evo.adapters.spec import Command, GameSpec, Portable
 from evo.config import Config, Program
@@ -36,29 +36,33 @@ class Game:
         module: where its optional extras are looked up: `METRICS`, `DEFAULTS`, `check`,
             `explain` and `RELEASES_GIL`. None for a program or a bare function.
         batched: whether it is a `play_batch`.
+        is_match: whether it has two players.
     """
 
     config: Config
     source: str | Portable | Command
     module: ModuleType | None
     batched: bool
+    is_match: bool
 
     @classmethod
     def find(cls, config: Config, function: Callable[..., Any] | None = None) -> "Game":
         """The config's game, or `function` in its place, with the config's values checked."""
         if function is not None:
-            return cls(config, Portable(function), None, takes_batches(function))
+            return cls(
+                config, Portable(function), None, takes_batches(function), takes_two(function)
+            )
         if config.game is None:
             mend = "add it, or play the games yourself with evo.ask and evo.tell"
             raise config.source.error(("game",), f"this key is required; {mend}")
         if isinstance(config.game, Program):
-            return cls(config, _command(config, config.game), None, batched=False)
+            return cls(config, _command(config, config.game), None, False, config.game.players == 2)
         try:
             if config.game.startswith(FUNCTION_PREFIX):
                 raise InputError("this game was a function in Python; pass it to evo.tune again")
             with _within(config.folder):
                 module, found = find_game(config.game, config.folder)
-            game = cls(config, config.game, module, takes_batches(found))
+            game = cls(config, config.game, module, takes_batches(found), takes_two(found))
         except InputError as error:
             raise config.source.error(("game",), str(error)) from None
         game._check_metrics()
@@ -170,6 +174,21 @@ class Game:
                         raise config.source.error((*key, name), problem) from None
                 raise config.source.error(("game",), str(error)) from None
 
+    def check_spelling(self, values: Mapping[str, Any], at: tuple[str, ...]) -> None:
+        """A game may take any name, but one that is nearly a name in the config is a slip."""
+        config = self.config
+        known = [*config.parameters, *config.usual_values]
+        for name in values.keys() - {*known, *self.defaults}:
+            vector, bracket, _ = name.partition("[")
+            if bracket and vector in config.parameters and (size := config.parameters[vector].size):
+                problem = (
+                    f"there is no such item; they run from {vector}[0] to {vector}[{size - 1}]"
+                )
+                raise config.source.error((*at, name), problem)
+            if near := get_close_matches(name.lower(), known, n=1, cutoff=0.85):
+                problem = f"{suggest(name, near)} If it is meant, list it under fixed as well"
+                raise config.source.error((*at, name), problem)
+
     def explain(self, values: Mapping[str, Any]) -> str | None:
         """The game's own guess at why every game scores the same, with these values."""
         if not callable(explain := getattr(self.module, "explain", None)) or not self._declares():
@@ -220,12 +239,17 @@ def _command(config: Config, program: Program) -> Command:
     sections = (config.settings, config.scenarios, config.test_scenarios)
     named = (name for section in sections for values in section.values() for name in values)
     varied = {*config.parameters, *config.sweep, *named}
-    items = config.vector_items
+    items, fixed = config.vector_items, {*config.fixed}
+    if program.players == 2 and not program.lasting:  # each seat has its own values
+        own = {*varied, *(config.opponent or {})} - {*config.usual_values}
+        fixed |= {f"{seat}.{name}" for seat in SEATS for name in config.usual_values}
+        varied = varied - own | {f"{seat}.{name}" for seat in SEATS for name in own}
+        items = {f"{s}.{n}": (f"{s}.{v}", i) for s in SEATS for n, (v, i) in items.items()}
     varied |= items.keys()
     if "seed" in {*varied, *config.fixed} and not program.lasting:
         raise refuse("{seed} is the game's seed; give the value called 'seed' another name")
     used = placeholders(program.command)
-    known = {*config.fixed} if program.lasting else {*config.fixed, *varied, "seed"}
+    known = fixed if program.lasting else {*fixed, *varied, "seed"}
     # Within an inline script, braces are likelier the script's own than a misspelt name.
     meant = placeholders([word for word in program.command if len(word.split()) == 1])
     meant |= {
@@ -233,9 +257,12 @@ def _command(config: Config, program: Program) -> Command:
     }
     vectors = {name for name, _ in items.values()}
     for name in sorted(meant - known):
-        is_dotted = "." in name and get_close_matches(name, varied, cutoff=0.75)
+        is_near = "." in name and get_close_matches(name, varied, cutoff=0.75)
+        is_dotted = is_near or name.partition(".")[0] in SEATS
         if not (name.isidentifier() or is_dotted or name.partition("[")[0] in vectors):
             continue
+        if program.players == 1 and name.partition(".")[0] in SEATS:
+            raise refuse(f"{{{name}}} is for a two-player game; add players: 2")
         if program.lasting and name in {*varied, "seed"}:
             raise refuse(f"a lasting program reads {name} from its input; remove {{{name}}}")
         hint = f"{suggest(name, sorted(known))} (Write {{{{{name}}}}} for plain braces.)"

@@ -11,6 +11,10 @@ from evo.problem.table import Games, Request
 OUTPUT_HEADING = "\nThe end of its output:\n"
 
 
+class BadGame(Exception):
+    """A game broke its side of the contract. The message says all; no traceback is wanted."""
+
+
 class Player(ABC):
     """Something that plays chunks, one at a time. A chunk is a request with one game to a row."""
 

@@ -10,9 +10,10 @@ from contextlib import suppress
 from signal import Signals
 from typing import Any
 
-from evo.adapters.functions import BadGame
+from evo.adapters.player import BadGame
 from evo.core.vectors import flattened
 
+SEATS = ("first", "second")
 MAX_OUTPUT = 32 * 2**20
 MAX_LINES = 200_000  # from a lasting program, whose lines are read one by one
 TOO_MUCH_OUTPUT = f"the game printed more than the limit of {MAX_OUTPUT >> 20} MiB in one game"
@@ -62,7 +63,12 @@ class OncePerGame:
     def __init__(self, command: Sequence[str], names: Collection[str]) -> None:
         self._command, self._names = command, names
 
-    def __call__(self, params: dict[str, Any], seed: int) -> Any:
+    def __call__(self, *given: Any) -> Any:
+        """As `play` or `play_match`. Each seat's values have `first.` or `second.` before them."""
+        params, *others, seed = given
+        if others:
+            seats = zip(SEATS, [params, *others], strict=True)
+            params = params | {f"{seat}.{n}": v for seat, each in seats for n, v in each.items()}
         items = {n: v for n, v in flattened(params, self._names).items() if n in self._names}
         arguments = fill(self._command, {**items, **params, "seed": seed}, self._names)
         with _start(arguments, subprocess.DEVNULL) as process:
@@ -90,11 +96,13 @@ class Lasting:
         self._numbers = itertools.count(1)
         self._process: subprocess.Popen[bytes] | None = None
 
-    def __call__(self, params: dict[str, Any], seed: int) -> Any:
+    def __call__(self, *given: Any) -> Any:
+        """As `play` or `play_match`."""
+        keys = (*SEATS, "seed") if len(given) > 2 else ("params", "seed")
         process = self._process = self._process or _start(self._arguments, subprocess.PIPE)
         assert process.stdin
         assert process.stdout
-        request = {"id": (number := next(self._numbers)), "params": params, "seed": seed}
+        request = {"id": (number := next(self._numbers)), **dict(zip(keys, given, strict=True))}
         with suppress(BrokenPipeError):  # the end of its output, below, says why
             process.stdin.write(json.dumps(request).encode() + b"\n")
             process.stdin.flush()

@@ -56,6 +56,7 @@ class Keywords(Where, total=False):
     require: Mapping[str, Any] | None
     scenarios: Mapping[str, Any] | Sequence[Any] | str | None
     test_scenarios: Mapping[str, Any] | Sequence[Any] | str | None
+    opponent: Mapping[str, Any] | None
     test_games: int | None
     seed: int | None
     test_seed: int | None
@@ -74,7 +75,14 @@ def config_of(keys: Mapping[str, Any], caller: str, stored: Config | None = None
     _refuse_unknown(keys, Config.model_fields)
     objects: dict[str, Any] = {}
     written = (stored.written() if stored else {}) | plain(keys, objects)
-    for key in keys.keys() & {"fixed", "settings", "sweep", "scenarios", "test_scenarios"}:
+    for key in keys.keys() & {
+        "fixed",
+        "settings",
+        "sweep",
+        "scenarios",
+        "test_scenarios",
+        "opponent",
+    }:
         written[key] = plain(keys[key])  # a game's values must be data
     return build_config(written, Source(caller), Path.cwd(), objects)
 

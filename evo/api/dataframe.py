@@ -56,19 +56,20 @@ def _columns(block: Games, positions: Ints) -> dict[str, Any]:
         "batch": request.batch,
     }
     columns |= {} if request.scenarios is None else {"scenario": request.scenarios.ravel()}
+    columns |= {} if request.seats is None else {"seat": request.seats.ravel() + 1}
     columns |= {"seed": request.seeds.ravel(), "status": status}
     values: dict[str, Any] = {
         name: [value] * len(positions) for name, value in request.fixed.items()
     }
-    for name, cells in request.values.items():
+    opponent = {f"opponent.{name}": cells for name, cells in request.second.items()}
+    for name, cells in (request.values | opponent).items():
         column = plain_column(cells)
         if column.ndim == 2:
             values.update(zip(labels(name, column.shape[1]), column.T, strict=True))
         else:
             values[name] = column
     for name, column in values.items():
-        columns[f"params.{name}" if name in _FIRST else name] = column
-    columns |= {f"second.{name}": plain_column(cells) for name, cells in request.second.items()}
+        columns[f"params.{name}" if name in {*_FIRST, *columns} else name] = column
     for name, scores in games.metrics.items():
         columns[f"metrics.{name}" if name in {*_FIRST, *columns} else name] = scores.ravel()
     return columns

@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from evo.adapters.functions import BadGame, Wanted, checked_metrics
+from evo.adapters.functions import Wanted, checked_metrics
+from evo.adapters.player import BadGame
 from evo.api.arguments import config_at, config_of
 from evo.config import Config, load_config
 from evo.core.errors import InputError
@@ -123,6 +124,8 @@ class Study:
         if config.time_limit:
             problem = "you play the games, so you keep the time; remove this, and give a budget"
             raise config.source.error(("time_limit",), problem)
+        if config.opponent is not None:
+            raise config.source.error(("opponent",), "a two-player game needs evo.run or evo.tune")
         journal = open_journal("run", self.folder, Plan.of(config).config.with_parallel(workers=1))
         self._handouts = Handouts(self.folder, journal.log.table)
         return RecordedStudy(journal, {})

@@ -22,6 +22,7 @@ from evo.core.modules import import_file, split_reference
 from evo.core.section import given
 from evo.execution.dispatcher import GameFailure
 from evo.jobs.loop import play_out
+from evo.jobs.opponent import seated
 from evo.jobs.workspace import Job, Workspace, changed_parts, open_workspace
 from evo.problem.table import Games, Table
 from evo.storage import Run
@@ -48,7 +49,9 @@ def run_comparison(config: Config, job: Job, function: Callable[..., Any] | None
     plans = _plans(config)
     config = _completed(config, plans)
     identities = {label: _identity(plan) for label, plan in plans.items()}
-    game = Game.find(config, function)
+    game = seated(Game.find(config, function))
+    if game.is_match:
+        raise config.source.error(("game",), "tuners are compared on games of one player")
     game.check_space()
     for plan in plans.values():  # so that a tuner refuses before any other has played
         (trial := Study(plan, Table(), WarmStart())).advance()

@@ -40,6 +40,7 @@ from evo.problem.spelling import respelt
 
 MAX_CONSTRAINT_LENGTH = 10_000
 MAX_SWEEP_POINTS = 200
+MOST_ELO = 2000
 USUAL_PARALLEL, MAX_PARALLEL = 16, 10_000
 FUNCTION_PREFIX = "<function "
 """How the `game` of a stored config starts when the game was passed to `evo.tune`."""
@@ -73,6 +74,7 @@ class Program(Section):
 
     command: Annotated[list[str], Field(min_length=1), BeforeValidator(_arguments)]
     lasting: bool = False
+    players: Annotated[Integer, Field(ge=1, le=2)] = 1
     startup: Seconds = 60.0
     """What a lasting program's first game may take on top of the timeout."""
 
@@ -127,6 +129,16 @@ def _goals(written: Any) -> Any:
 
 def _texts(written: Any) -> Any:
     return [written] if isinstance(written, str) else written
+
+
+def _elo_bounds(written: Any) -> Any:
+    return written.strip("[]").split(",") if isinstance(written, str) else written
+
+
+def _rising(bounds: list[float]) -> list[float]:
+    if len(bounds) != 2 or not -MOST_ELO <= bounds[0] < bounds[1] <= MOST_ELO:
+        raise ValueError(f"expected two rising bounds in Elo, within ±{MOST_ELO:,}, such as 0,5")
+    return bounds
 
 
 def _tuner(written: Any) -> Any:
@@ -204,6 +216,8 @@ class Config(Section):
     require: dict[str, Annotated[Requirement, BeforeValidator(as_requirement)]] = {}
     scenarios: Scenarios = {}
     test_scenarios: Scenarios = {}
+    opponent: Values | None = None
+    """Once a two-player game is found, this has all of the opponent's values."""
     tuner: TunerSection = {"name": "auto"}
     budget: GameCount | None = None
     horizon: GameCount | None = None
@@ -225,6 +239,7 @@ class Config(Section):
         dict[str, Annotated[Values, BeforeValidator(lambda values: values or {})]],
         Field(max_length=200),
     ] = {}
+    sprt: Annotated[list[Real], BeforeValidator(_elo_bounds), AfterValidator(_rising)] = []
     sweep: Annotated[dict[str, Swept], Field(max_length=2), BeforeValidator(_sweep)] = {}
 
     _source: Source = PrivateAttr(Source("config"))
@@ -266,6 +281,10 @@ class Config(Section):
         }
 
     @property
+    def seats(self) -> int:
+        return 1 if self.opponent is None else 2
+
+    @property
     def tested_scenarios(self) -> dict[str, Values]:
         return self.test_scenarios or self.scenarios
 
@@ -289,7 +308,7 @@ class Config(Section):
         is_least_change = any(goal.minimize == CHANGE for goal in self.objective)
         change = Change(Space(self.parameters), self.defaults) if is_least_change else None
         labels = list(self.tested_scenarios if for_the_test else self.scenarios)
-        return Objective(self.objective, self.require, labels, change)
+        return Objective(self.objective, self.require, labels, change, self.seats)
 
     def find(self, reference: str) -> Any:
         """The class or function that a tuner's section names: in a file, or passed in Python."""
@@ -383,4 +402,6 @@ class Config(Section):
                 del section[key]
         if not self.tuners:
             del data["repeats"]
-        return {key: value for key, value in data.items() if value not in ({}, [])}
+        if isinstance(self.game, Program) and self.game.players == 1:
+            del data["game"]["players"]
+        return {k: value for k, value in data.items() if value not in ({}, []) or k == "opponent"}

@@ -1,9 +1,9 @@
 """Scoring given settings on shared seeds, with no search."""
 
-import difflib
 import itertools
 import json
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,10 @@ from evo.core.errors import InputError, suggest
 from evo.core.vectors import flattened, labels
 from evo.execution.dispatcher import Dispatcher
 from evo.execution.pool import Resources, open_pool
+from evo.jobs.opponent import seated
+from evo.jobs.tournament import SPRT_GAMES, Tournament, pairings_of
 from evo.jobs.workspace import Job, Workspace, open_workspace
+from evo.problem.matches import in_pairs, seat_columns
 from evo.problem.objective import Objective
 from evo.problem.parameters import Choice
 from evo.problem.scenarios import in_rounds
@@ -66,15 +69,23 @@ def from_answer(config: Config, best: Mapping[str, Any]) -> Config:
 
 def run_evaluation(config: Config, job: Job, function: Callable[..., Any] | None = None) -> Run:
     """Play `test_games` games of each setting, at each point of the sweep if there is one."""
-    games = whole_rounds(config, config.test_games or DEFAULT_GAMES)
-    config = config.model_copy(update={"test_games": games})
-    game = Game.find(config, function)
+    game = seated(Game.find(config, function))
+    usual = SPRT_GAMES if config.sprt else DEFAULT_GAMES
+    games = whole_rounds(game.config, config.test_games or usual)
+    config = game.config.model_copy(update={"test_games": games})
+    game = replace(game, config=config)
     settings = _settings(config, game)
-    with open_workspace("evaluate", game, job, len(settings) * games) as workspace:
+    players, pairings = pairings_of(config, settings) if game.is_match else ({}, [])
+    total = None if config.sprt else len(pairings or settings) * games
+    with open_workspace("evaluate", game, job, total) as workspace:
         table = workspace.journal.log.table
         if workspace.check_log(table.current) and not job.trust_log:
             workspace.journal.test_again()
-        workspace.complete(_Evaluation(workspace, settings))
+        workspace.complete(
+            Tournament(workspace, players, pairings)
+            if pairings
+            else _Evaluation(workspace, settings)
+        )
     return Run(workspace.journal.folder)
 
 
@@ -129,11 +140,13 @@ def play_one_game(config: Config, values: Mapping[str, Any], seed: int) -> dict[
     game, setting = one_setting(config, values)
     with open_pool(game, Resources(workers=1), echo=True) as pool:
         first = list(config.tested_scenarios)[:1]
-        played = Dispatcher(game, pool).play(
-            _request(config, 0, setting, np.array([[seed]]), first)
-        )
+        request = _request(config, 0, setting, np.array([[seed]]), first)
+        if (opponent := game.config.opponent) is not None:  # both games of the pair
+            own, second = (seat_columns(each, config.parameters) for each in (setting, opponent))
+            request = in_pairs(replace(request, values=own, fixed={}), second)
+        played = Dispatcher(game, pool).play(request)
     metrics = Tested([played], [], _plain_objective(config)).estimates(0)
-    return {"settings": {"default": {"values": setting, "games": 1, "metrics": metrics}}}
+    return {"settings": {"default": {"values": setting, "games": len(played), "metrics": metrics}}}
 
 
 def _requirements(config: Config, block: Games) -> dict[str, Any]:
@@ -158,7 +171,7 @@ def check_game_seed(seed: int) -> None:
 def one_setting(config: Config, values: Mapping[str, Any]) -> tuple[Game, Values]:
     """The config's game, and `values` checked and completed with the parameters' defaults."""
     alone = {"settings": {"default": dict(values)}, "sweep": {}, "failures": Failures()}
-    game = Game.find(config.model_copy(update=alone))
+    game = seated(Game.find(config.model_copy(update=alone)))
     return game, _settings(game.config, game)["default"]
 
 
@@ -175,7 +188,7 @@ def _settings(config: Config, game: Game) -> dict[str, Values]:
             name = ", ".join([label, *words] if len(named) > 1 or not words else words)
             asked = given | swept
             values = {key: _typed(config, key, v) for key, v in asked.items() if key not in items}
-            _check_spelling(config, game, values, label)
+            game.check_spelling(values, ("settings", label))
             settings[name] = complete(
                 config, game.defaults, "give it a default, or use --at", values
             )
@@ -222,19 +235,6 @@ def _cell_text(value: Any) -> Any:
     """A list, a mapping or null as JSON text; any other value as it is."""
     is_nested = isinstance(value, list | dict | None)
     return json.dumps(value, ensure_ascii=False) if is_nested else value
-
-
-def _check_spelling(config: Config, game: Game, values: Values, label: str) -> None:
-    """A game may take any name, but one that is nearly a name in the config is a slip."""
-    known = [*config.parameters, *config.usual_values]
-    for name in values.keys() - {*known, *game.defaults}:
-        vector, bracket, _ = name.partition("[")
-        if bracket and vector in config.parameters and (size := config.parameters[vector].size):
-            problem = f"there is no such item; they run from {vector}[0] to {vector}[{size - 1}]"
-            raise config.source.error(("settings", label, name), problem)
-        if near := difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.85):
-            problem = f"{suggest(name, near)} If it is meant, list it under fixed as well"
-            raise config.source.error(("settings", label, name), problem)
 
 
 def _request(

@@ -34,7 +34,7 @@ class _Lines(Progress):
         elif games:
             words = f"{games:,} games in all" + f", and up to {checks} spot checks" * bool(checks)
         else:
-            words = "games until the tuner ends" if games is None else ""
+            words = "games until the tuner or the test ends" if games is None else ""
         if words:
             print(f"This will play {words}.", file=sys.stderr, flush=True)
 

@@ -1,10 +1,12 @@
 """`evo.run`: one study, played by workers."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from evo.adapters.game import Game
 from evo.config import Config
+from evo.jobs.opponent import seated
 from evo.jobs.workspace import Job, changed_parts, open_workspace
 from evo.problem.table import Games
 from evo.storage import Run
@@ -15,9 +17,13 @@ from evo.study.recorded import RecordedStudy
 def run_search(config: Config, job: Job, function: Callable[..., Any] | None = None) -> Run:
     """Tune the config's game, or `function` in its place. All checks come before any game."""
     plan = Plan.of(config)
-    game = Game.find(plan.config, function)
+    game = seated(Game.find(plan.config, function))
+    if game.is_match:
+        plan = Plan.of(config.model_copy(update={"opponent": game.config.opponent}))
+        game = replace(game, config=plan.config)
     game.check_space()
-    games = None if config.time_limit else plan.games(config.budget, bool(config.defaults))
+    with_defaults = bool(config.defaults) and config.defaults != plan.config.opponent
+    games = None if config.time_limit else plan.games(config.budget, with_defaults)
     with open_workspace("run", game, job, games) as workspace:
         journal, table = workspace.journal, workspace.journal.log.table
 

@@ -48,7 +48,8 @@ class Objective:
         metrics: those that it needs, the goals' first; the last axis of every array of scores.
         reported: the game's metrics that those come from.
         optional: those of them that only requirements name, so that a game may leave them out.
-        round: how many games give one score. It is one in each scenario, if any is named.
+        round: how many games give one score. It is one in each scenario, if any is named,
+            or one in each of two `seats`.
         requirements: for each name under `require`, its metrics in `bands`.
         bands: the lowest and the highest mean that is allowed, for each required metric.
         limits: (2, metrics) the same ends, or else infinities.
@@ -62,6 +63,7 @@ class Objective:
         require: Mapping[str, Requirement] | None = None,
         scenarios: Sequence[str] = (),
         change: Change | None = None,
+        seats: int = 1,
     ) -> None:
         self.goals, self.change, require = list(goals), change, require or {}
         self.requirements = {
@@ -77,7 +79,7 @@ class Objective:
         self.reported = list(dict.fromkeys(each.metric for each in self.sources.values()))
         aimed_at = {self.sources[name].metric for name in wanted if name != CHANGE}
         self.optional = [name for name in self.reported if name not in aimed_at]
-        self.round = len(scenarios) if any(s.scenario for s in self.sources.values()) else 1
+        self.round = len(scenarios) if any(s.scenario for s in self.sources.values()) else seats
         self._axes = [[self.metrics.index(name) for name in goal.metrics] for goal in goals]
         unlimited = (-np.inf, np.inf)
         self.limits = (

@@ -32,11 +32,12 @@ class Request:
 
     Attributes:
         batch: counts from 0 within the phase: a generation, a round of the race, a setting.
-        values: the tuned values, a column for each name. With two players, the first seat's.
+        values: the tuned values, a column for each name. With two players, `metrics` are theirs.
         seeds: (n, games).
         fixed: values that replace the config's fixed ones in these games.
-        second: as `values`, for the second seat. It is empty with one player.
+        second: as `values`, for the opponent. It is empty with one player.
         scenarios: (n, games) each game's scenario, by label; None if there are none.
+        seats: (n, games) 0 where `values` move first, and else 1; None with one player.
     """
 
     phase: Phase
@@ -46,30 +47,33 @@ class Request:
     fixed: dict[str, Any] = field(default_factory=dict)
     second: Columns = field(default_factory=dict)
     scenarios: NDArray[Any] | None = None
+    seats: Ints | None = None
 
     def select(self, rows: Any, games: Any = slice(None)) -> "Request":
         """These rows, and of each these games."""
         cells = (rows, games) if isinstance(games, slice) else (rows[:, None], games[:, None])
         return replace(
-            self,
+            self._at(cells),
             values={name: column[rows] for name, column in self.values.items()},
             second={name: column[rows] for name, column in self.second.items()},
-            seeds=self.seeds[cells],
-            scenarios=None if self.scenarios is None else self.scenarios[cells],
         )
 
     def columns(self, chosen: Bools) -> "Request":
         """Of every row, the games that are `chosen` (games,)."""
-        scenarios = None if self.scenarios is None else self.scenarios[:, chosen]
-        return replace(self, seeds=self.seeds[:, chosen], scenarios=scenarios)
+        return self._at(np.s_[:, chosen])
+
+    def _at(self, cells: Any) -> "Request":
+        scenarios, seats = (None if a is None else a[cells] for a in (self.scenarios, self.seats))
+        return replace(self, seeds=self.seeds[cells], scenarios=scenarios, seats=seats)
 
     @cached_property
     def keys(self) -> Ints:
-        """(n, games): numbers that are equal for games with the same seed and scenario."""
+        """(n, games): numbers that are equal for games with the same seed, scenario and seat."""
+        seeds = self.seeds if self.seats is None else self.seeds ^ -self.seats
         if self.scenarios is None:
-            return self.seeds
+            return seeds
         codes = {label: zlib.crc32(label.encode()) for label in set(self.scenarios.flat)}
-        return np.asarray(self.seeds + np.vectorize(codes.get, [np.int64])(self.scenarios) * 2**31)
+        return np.asarray(seeds + np.vectorize(codes.get, [np.int64])(self.scenarios) * 2**31)
 
     def take(self, positions: Ints) -> "Request":
         """The games at these positions, which count row by row. Each gets a row of its own."""
@@ -87,6 +91,10 @@ class Request:
         """Each row's active values with the request's fixed ones, as plain Python objects."""
         tuned = rows(self.values) if self.values else [{}] * len(self.seeds)
         return [{**self.fixed, **values} for values in tuned] if self.fixed else tuned
+
+    def opponents(self) -> list[dict[str, Any]]:
+        """Each row's active values of the opponent."""
+        return rows(self.second) if self.second else [{}] * len(self.seeds)
 
     def describe(self) -> dict[str, Any]:
         """The values of its first game, with that game's scenario if it has one."""
@@ -315,8 +323,10 @@ def columns_of(settings: Sequence[Mapping[str, Any]], names: Iterable[str]) -> C
 
 
 def _copy_shared(old: Games, new: Games) -> None:
-    wanted, done = new.request.settings(), old.done
-    for old_row, setting in enumerate(old.request.settings()):
+    wanted, done = list(zip(new.request.settings(), new.request.opponents(), strict=True)), old.done
+    for old_row, setting in enumerate(
+        zip(old.request.settings(), old.request.opponents(), strict=True)
+    ):
         for row in (row for row, each in enumerate(wanted) if each == setting):
             played = np.flatnonzero(done[old_row])
             _, theirs, ours = np.intersect1d(

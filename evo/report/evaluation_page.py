@@ -18,6 +18,7 @@ from evo.report.page import Block, Section, Table
 from evo.report.scenario_sections import scenario_section
 from evo.report.score_charts import distribution_chart
 from evo.report.search_log import FailureCounts
+from evo.report.tournament_page import tournament_sections
 from evo.stats.intervals import Estimate
 from evo.storage import Run
 from evo.study.summary import estimate_text
@@ -47,6 +48,9 @@ class _Setting:
 
 
 def sections(run: Run) -> Iterator[Section]:
+    if run.config.seats == 2:
+        yield from tournament_sections(run)
+        return
     if not run.is_finished:  # an earlier result may be of other settings
         run = copy.copy(run)
         run.result = None

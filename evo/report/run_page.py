@@ -44,7 +44,7 @@ def sections(run: Run) -> Iterator[Section]:
     if log.sample is not None:
         yield _spreads(run, log.sample)
         yield from effect_sections(run, log.sample)
-    if run.result and run.is_finished and log.tests:
+    if run.result and run.is_finished and log.tests and run.config.seats == 1:
         yield _scores(run, log.tests[-1][1], run.result)
     yield failures_section(run, log.failures)
     yield repeat_section(run)
@@ -105,7 +105,11 @@ def _on_the_curve(run: Run) -> str:
     )
     if objective.is_least_change:
         words = "This shows how far the settings that were tried lay from your values."
-    elif len(run.config.scenarios) > objective.round:
+    elif run.config.seats == 2 and run.config.tuner["name"] == "spsa":
+        words = (
+            "The settings played each other, so their scores stay near 0.5 and show no progress."
+        )
+    elif len(run.config.scenarios) > objective.round // run.config.seats:
         words += " A setting may also have met only the easier scenarios."
     if objective.goals[0].target:
         words += " A few games miss a target by more than their setting's true mean does."

@@ -24,6 +24,7 @@ def run_scenario_sections(result: Mapping[str, Any], metrics: Sequence[str]) -> 
 
 
 def scenario_section(heading: str, settings: Settings, metrics: Sequence[str]) -> Section:
+    settings = {label: each for label, each in settings.items() if "scenarios" in each}
     count = len(next(iter(settings.values()))["scenarios"])
     words = "The test was played in one scenario."
     if count > 1:
@@ -31,6 +32,8 @@ def scenario_section(heading: str, settings: Settings, metrics: Sequence[str]) -
             f"The test played the same seeds in each of {count:,} scenarios, and the overall means "
             "weigh the scenarios equally."
         )
+    if count > 1 and any("elo" in each for each in settings.values()):
+        words = f"The test played equally many pairs in each of {count:,} scenarios."
     if len(metrics) > MOST_METRICS:
         words += f" These are the first {MOST_METRICS} metrics; result.json has them all."
     blocks: list[Block] = [words]

@@ -28,6 +28,7 @@ def fields_of(block: Games) -> dict[str, Any]:
         "fixed": request.fixed,
         "second": _lists(request.second),
         "scenarios": request.scenarios is not None and request.scenarios.tolist(),
+        "seats": request.seats is not None and request.seats.tolist(),
         "failed": {game: why for game, why in sorted(block.failed.items()) if done[game]},
         "retries": {game: count for game, count in sorted(block.retries.items()) if done[game]},
         "unplayed": np.flatnonzero(~done).tolist(),
@@ -53,9 +54,9 @@ def block_from(fields: Mapping[str, Any]) -> Games:
         for seat in (fields["values"], fields.get("second", {}))
     )
     scenarios = np.array(fields["scenarios"], dtype=object) if "scenarios" in fields else None
-    fixed = fields.get("fixed", {})
+    fixed, seats = fields.get("fixed", {}), np.array(fields["seats"]) if "seats" in fields else None
     block = Games(
-        Request(fields["phase"], fields["batch"], values, seeds, fixed, second, scenarios),
+        Request(fields["phase"], fields["batch"], values, seeds, fixed, second, scenarios, seats),
         metrics={n: np.array(v, float).reshape(seeds.shape) for n, v in fields["metrics"].items()},
         failed={int(game): why for game, why in fields.get("failed", {}).items()},
         retries={int(game): count for game, count in fields.get("retries", {}).items()},

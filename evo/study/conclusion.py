@@ -6,6 +6,7 @@ from typing import Any
 
 from evo.problem.goal import Goal
 from evo.problem.objective import Objective
+from evo.study.match_text import advice_in_elo
 from evo.study.requirement_text import advice_by_requirements, on_the_requirements
 from evo.study.targets import games_to_show, target_verdicts
 from evo.study.text import change_text, interval, number, percent, value_text
@@ -60,6 +61,8 @@ def _advice(result: Result, objective: Objective) -> str:
     means = " and ".join(f"{name} {interval(result['metrics'][name])}" for name in wanted)
     verdict = (defaults or {}).get("verdict", "")
     keep = "Keep your values." if defaults else "Any other values may do as well as those below."
+    if "elo" in result.get("challenger", result):
+        return advice_in_elo(result)
     if "failures" in verdict:
         return f"{_on_failures(result, verdict)} The advised values have mean {means}."
     if advice := advice_by_requirements(result, objective):

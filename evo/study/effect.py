@@ -106,6 +106,8 @@ def effect_p(search: Sequence[Games], answer: Floats, space: Space, metric: str)
 def independent_games(test: Games, row: int, metric: str) -> Floats:
     """A tested setting's scores, one for each seed. Each is in a scenario drawn at random."""
     scores, scenarios = test.measured(metric)[row], test.request.scenarios
+    if test.request.seats is not None:
+        scores, scenarios = scores.reshape(-1, 2).mean(axis=1), None
     rounds = scores.reshape(-1, 1 if scenarios is None else len(set(scenarios[row])))
     scores = rounds[
         np.arange(len(rounds)), np.random.default_rng(0).integers(rounds.shape[1], size=len(rounds))

@@ -59,6 +59,8 @@ class Plan:
             )
             raise config.source.error(("budget",), problem)
         horizon = config.horizon or config.budget
+        if config.opponent is not None and config.budget == 1:
+            raise config.source.error(("budget",), "a pair takes 2 games; raise it")
         if config.test_games == 1:
             raise config.source.error(("test_games",), "an interval needs at least 2 games")
         filled = {
@@ -89,6 +91,8 @@ class Plan:
     def planned_search(self, budget: int | None) -> int | None:
         """How many games the search will have, if the budget or the tuner says so."""
         planned = self.options.planned_games(self.space)
+        if planned and self.tuner.plays_itself:  # one game then serves both of its sides
+            planned //= self.config.seats
         limits = [self.search_games(budget), planned and planned * self.objective.round]
         return min(filter(None, limits), default=None)
 
@@ -101,7 +105,7 @@ class Plan:
 
     def gap_games(self, test_games: int) -> int:
         """With `test_scenarios`, each tested setting's fresh games in the searched ones."""
-        size = len(self.config.scenarios)
+        size = len(self.config.scenarios) * self.config.seats
         return size * max(test_games // 2 // size, 2) if self.config.test_scenarios else 0
 
     def search_games(self, budget: int | None) -> int | None:
@@ -124,12 +128,17 @@ class Plan:
 def whole_rounds(config: Config, games: int) -> int:
     """So many test games, or the few more that play each scenario equally and at least twice."""
     size = len(config.tested_scenarios)
+    if config.seats == 2:  # a pair has a seed of its own, so one in each scenario will do
+        return 2 * (size or 1) * math.ceil(max(games, 4) / 2 / (size or 1))
     return size * max(math.ceil(games / size), 2) if size else games
 
 
 def _test_games(config: Config, horizon: int | None) -> int:
     """Showing that a mean lies in a band takes more games than showing a gain."""
-    more, rounds = 2 if config.require else 1, TEST_ROUNDS * len(config.tested_scenarios)
+    more, rounds = (
+        2 if config.require else 1,
+        TEST_ROUNDS * len(config.tested_scenarios) * (config.seats == 1),
+    )
     games = max(more * (horizon or 10**9) // 4, FEWEST_TEST_GAMES, rounds)
     return min(games, more * MOST_TEST_GAMES)
 

@@ -13,7 +13,7 @@ from evo.storage.run import CONFIG
 KEPT = ("horizon", "test_games", "parallel")
 """Keys whose defaults stay as they were first filled in."""
 
-OPTIONAL = ("test_seed", "warm_start", "constraints", "require", "scenarios")
+OPTIONAL = ("test_seed", "warm_start", "constraints", "require", "scenarios", "opponent")
 """Keys that give logged games their meaning, if they are there."""
 
 

@@ -15,14 +15,15 @@ def by_scenario(test: Games, row: int) -> dict[str, Any]:
     assert test.request.scenarios is not None
     labels = list(dict.fromkeys(test.request.scenarios[row]))
     found: dict[str, Any] = {label: {"metrics": {}} for label in labels}
+    seats = 1 if test.request.seats is None else 2
     for name in sorted(test.metrics):
-        columns = test.measured(name)[row].reshape(-1, len(labels)).T
+        columns = test.measured(name)[row].reshape(-1, len(labels), seats).mean(axis=2).T
         games = {n: each[each == each] for n, each in zip(labels, columns, strict=True)}
         games = {label: each for label, each in games.items() if len(each)}
         outcomes = outcomes_of(list(games.values())) if games else []
         for (label, each), known in zip(games.items(), outcomes, strict=True):
-            found[label]["metrics"][name] = estimate(each, known)
-    failures = (~test.finished[row]).reshape(-1, len(labels)).sum(axis=0).tolist()
+            found[label]["metrics"][name] = estimate(each, known) | {"games": seats * len(each)}
+    failures = (~test.finished[row]).reshape(-1, len(labels), seats).sum(axis=(0, 2)).tolist()
     for label, failed in zip(labels, failures, strict=True):
         found[label] |= {"failed": failed} if failed else {}
     return found

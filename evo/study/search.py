@@ -14,11 +14,11 @@ import numpy as np
 
 from evo.core.arrays import Floats
 from evo.core.errors import InputError, RunError
-from evo.problem.scenarios import scenarios_of
 from evo.problem.seeds import Seeds
 from evo.problem.table import Games, Request, Table
 from evo.study.batch import AskedBatch
 from evo.study.plan import Plan
+from evo.study.requests import numbered_games
 from evo.study.scoring import Scoring
 from evo.study.selection import Values, leaders
 from evo.study.warm_start import MOST_STARTS, WarmStart
@@ -204,12 +204,17 @@ class Search:
             numbers = (asked.seeds[..., np.newaxis] * size + np.arange(size)).reshape(
                 len(asked.seeds), -1
             )
-            values, seeds = (
-                plan.space.decode(asked.points),
-                self._seeds.at("search", numbers + self._offset),
+            values = plan.space.decode(asked.points)
+            rivals = None if asked.rivals is None else plan.space.decode(asked.rivals)
+            request = numbered_games(
+                plan.config,
+                self._seeds,
+                "search",
+                self._number,
+                values,
+                numbers + self._offset,
+                rivals,
             )
-            scenarios = scenarios_of(list(plan.config.scenarios), numbers + self._offset)
-            request = Request("search", self._number, values, seeds, scenarios=scenarios)
             self._batch = AskedBatch(request, asked.points, numbers, self.games)
             self._untold.append(self._batch)
             self._number += 1
@@ -237,5 +242,6 @@ class Search:
             batches=self._number,
             parallel=math.ceil(plan.parallel / size),
             find=plan.config.find,
+            is_match=plan.config.seats == 2,
         )
         return Driver(plan.tuner, plan.options, problem, seed)

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from evo.core.arrays import Floats, rows
-from evo.problem.scenarios import in_rounds, scenarios_of
+from evo.problem.matches import pair_scores
 from evo.problem.seeds import Phase, Seeds
-from evo.problem.table import STARTED, Games, Request, Table
+from evo.problem.table import STARTED, Games, Table
+from evo.study.matches import against_the_defaults
 from evo.study.penalty import RacePenalty, failures_vary
 from evo.study.plan import FEWEST_TEST_GAMES, Plan, whole_rounds
+from evo.study.requests import numbered_games, shared_games
 from evo.study.schedule import Schedule, Steps, wait_for
 from evo.study.search import Search
 from evo.study.selection import (
@@ -59,6 +61,8 @@ class Study(Schedule):
         config = plan.config
         self.plan, self._warm, self._clock = plan, warm, clock
         self.defaults = [defaults] if defaults else []
+        # Defaults that are the opponent would only play themselves.
+        self._measured = [each for each in self.defaults if each != config.opponent]
         self._seeds = Seeds(config.seed, warm.games, config.test_seed)
         if table.searched > (plan.search_games(config.budget) or math.inf):
             table.drop_unstarted()  # the budget has been lowered
@@ -88,17 +92,20 @@ class Study(Schedule):
             race_games = int(min(race_games, self._games_that_fit() / 3))
         answers = yield from self._choose(race_games)
         tests = yield from self._test(answers)
+        with_defaults = bool(self._measured or (not answers and self.defaults))
         each = tests[0].request.seeds.shape[1]
         if each < self._test_games(answers):
             ending = "time_limit"
 
         rounds = list({b.request.batch: b for b in self._stored("selection")}.values())
         games = {"search": searched, "selection": sum(map(len, rounds))}
-        games |= {"test": len(answers) * each} | ({"defaults": each} if self.defaults else {})
+        games |= {"test": len(answers) * each} | ({"defaults": each} if with_defaults else {})
         games |= {"gap": len(tests[1])} if tests[1:] else {}
         failures = failure_counts([*table.search, *rounds, *tests])
         self.effort = {"games": games, "failures": failures, "ended_by": ending}
-        result = judge(tests, table.search, rounds, plan, bool(self.defaults))
+        result = judge(tests, table.search, rounds, plan, with_defaults)
+        if self.defaults and not with_defaults:
+            result = against_the_defaults(result, self.defaults[0], pair_scores(tests[0]))
         return result | self.effort | self._warm.summary()
 
     @property
@@ -115,7 +122,7 @@ class Study(Schedule):
 
     def _test(self, answers: list[Values]) -> Generator[None, None, list[Games]]:
         """The test; and with `test_scenarios`, its settings' fresh games in the searched ones."""
-        plan, table, settings = self.plan, self.table, answers + self.defaults
+        plan, table, settings = self.plan, self.table, answers + self._measured or self.defaults
         stored = [block for block in self._stored("test") if block.id >= table.changed_at]
         begun = max((b.request.seeds.shape[1] for b in stored if not b.request.batch), default=0)
         # The clock can cut a test short, but not inside one large call of a `play_batch`.
@@ -127,12 +134,12 @@ class Study(Schedule):
         ]
         values, tests = plan.space.columns(settings), []
         for batch, (labels, count) in enumerate(part for part in parts if part[1]):
-            size = len(labels) or 1
-            seeds = self._seeds.shared("test", len(settings), count // size, batch * GAP_SEEDS)
-            seeds, scenarios = in_rounds(list(labels), seeds)
-            tests.append(
-                (table.provide(Request("test", batch, values, seeds, scenarios=scenarios)), size)
+            first = batch * GAP_SEEDS
+            first -= first % (len(labels) or 1) * (plan.config.seats - 1)  # openings begin anew
+            request = shared_games(
+                plan.config, self._seeds, batch, values, list(labels), count, first
             )
+            tests.append((table.provide(request), (len(labels) or 1) * plan.config.seats))
         self.expected, played = len(table), []
         for block, size in tests:
             played.append((yield from self._within_time(block, size, fewest=2)))
@@ -143,7 +150,7 @@ class Study(Schedule):
     def _expected(self, budget: int | None) -> int | None:
         """How many games the table will have in the end, if that is known."""
         plan, table = self.plan, self.table
-        search, whole = plan.planned_search(budget), plan.games(budget, bool(self.defaults))
+        search, whole = plan.planned_search(budget), plan.games(budget, bool(self._measured))
         if not (search and whole):
             return None
         begun = [] if table.searched < search or table.changed_at else table.after_search()
@@ -194,11 +201,9 @@ class Study(Schedule):
         def contest(settings: list[Values], games: int) -> Generator[None, None, Floats]:
             nonlocal number, seeds_used
             numbers = np.tile(seeds_used + np.arange(games * size), (len(settings), 1))
-            values, seeds = plan.space.columns(settings), self._seeds.at("selection", numbers)
-            scenarios = scenarios_of(list(plan.config.scenarios), numbers)
-            block = self.table.provide(
-                Request("selection", number, values, seeds, scenarios=scenarios)
-            )
+            values = plan.space.columns(settings)
+            request = numbered_games(plan.config, self._seeds, "selection", number, values, numbers)
+            block = self.table.provide(request)
             number, seeds_used = number + 1, seeds_used + games * size
             enough = ENOUGH_OF_A_ROUND if plan.config.asynchronous and not is_front else 1
             block = plan.objective.scored((yield from self._within_time(block, size, 1, enough)))
@@ -209,7 +214,7 @@ class Study(Schedule):
             return []
         choose = sift_front if is_front else race
         penalty = RacePenalty(plan.penalty, failures_vary(self.table.search, plan.space))
-        return (yield from choose(finalists, self.defaults, budget, penalty, contest))
+        return (yield from choose(finalists, self._measured, budget, penalty, contest))
 
     def _finalists(self, has_race: bool) -> list[Values]:
         if begun := self._stored("selection"):

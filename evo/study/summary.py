@@ -1,5 +1,6 @@
 """A result in words, for the terminal, notebooks and the report."""
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -8,6 +9,7 @@ from evo.core.vectors import flattened
 from evo.problem.goal import CHANGE
 from evo.storage import Run
 from evo.study.conclusion import compared, conclusion, games_each
+from evo.study.match_text import match_rows, tournament_opening, tournament_tables
 from evo.study.requirements import WORST_FIRST, each_band
 from evo.study.tested import RARE
 from evo.study.text import (
@@ -137,8 +139,11 @@ def metrics_table(result: Mapping[str, Any]) -> Cells:
         for name in dict.fromkeys(name for metrics in tested for name in metrics)
         if name not in elsewhere
     ]
-    if "failure_rate" in result:
-        rows.append(["failed games", *(percent(each["failure_rate"]) for each in columns.values())])
+    rates = [each.get("failure_rate") for each in columns.values()]
+    if any(rates):
+        rows.append(["failed games", *(percent(rate) if rate else "" for rate in rates)])
+    if "elo" in result:
+        rows = match_rows(list(columns.values())) + rows
     return [["Metric", *columns], *rows]
 
 
@@ -160,6 +165,7 @@ def requirements_table(result: Mapping[str, Any], with_means: bool = False) -> C
 
 def scenarios_table(settings: Mapping[str, Any], names: Sequence[str]) -> Cells:
     """A header with these tested settings, and a row for each of these metrics in each scenario."""
+    settings = {label: each for label, each in settings.items() if "scenarios" in each}
     tested = [setting["scenarios"] for setting in settings.values()]
     rows = [
         [label, name, *(scenario_cell(each[label], name) for each in tested)]
@@ -189,7 +195,7 @@ def gap_table(result: Mapping[str, Any]) -> Cells:
 def estimate_text(estimate: Mapping[str, Any], games: int) -> str:
     """A mean with its interval and SD, and its own count if it is not of all the `games`."""
     words = [interval(estimate), estimate["sd"] and f"SD {number(estimate['sd'])}"]
-    words += [estimate["games"] != games and f"from {estimate['games']:,} games"]
+    words += [estimate["games"] not in (0, games) and f"from {estimate['games']:,} games"]
     return ", ".join(filter(None, [*words, estimate.get("unsure") and "unsure"]))
 
 
@@ -235,6 +241,12 @@ def run_text(run: Run) -> str:
 def evaluation_text(run: Run) -> str:
     """The closing summary of a finished evaluation."""
     result = run.finished_result()
+    if "pairings" in result:
+        tables = [
+            ["", *aligned(each[: MOST_LINES + 1])] for each in tournament_tables(result).values()
+        ]
+        lines = [" ".join(tournament_opening(result)), *itertools.chain(*tables), ""]
+        return "\n".join([*lines, *findings(run), *effort_lines(run)])
     lines = settings_lines(result["settings"], run.config.defaults)
     if result["differences"]:
         lines.append("Differences on shared seeds (95% interval); p is Holm-corrected per metric:")

@@ -21,6 +21,7 @@ class Tested:
     """The rows of `tests`, in order. Failed games have no part in a metric's figures.
 
     With scenarios, each seed is played in all of them, and the intervals rest on those rounds.
+    With two players, a round is a pair.
 
     Args:
         earlier: the run's other games, which show how far a score can go.
@@ -40,6 +41,11 @@ class Tested:
         labels = tests[0].request.scenarios
         self.scenarios: list[str] = [] if labels is None else list(dict.fromkeys(labels[0]))
         self.finished = np.vstack([test.finished for test in tests])
+        self._is_paired = tests[0].request.seats is not None
+        self._size = 2 if self._is_paired else len(self.scenarios) or 1
+        if self._is_paired:  # half a pair would favour a seat
+            self.finished = self.finished.reshape(len(self.finished), -1, 2).all(2).repeat(2, 1)
+            self.scores = {n: np.where(self.finished, s, np.nan) for n, s in self.scores.items()}
         self._outcomes: dict[str, dict[int, Outcomes]] = {}
         self._varied: set[str] = set()
         self.bands = _bands_that_apply(objective, [*tests, *earlier])
@@ -68,15 +74,17 @@ class Tested:
 
     def games(self, name: str, row: int) -> Floats:
         """A setting's scores in the games, or the rounds, that reported this metric."""
-        return reported_means(self.scores[name][row], self.finished[row], len(self.scenarios) or 1)
+        return reported_means(self.scores[name][row], self.finished[row], self._size)
 
     def rounds(self, games: Floats) -> Floats:
         """The mean of each round of one setting's games (games,), without those that are NaN."""
-        return round_means(games, len(self.scenarios) or 1)
+        return round_means(games, self._size)
 
     def _as_rounds(self, objective: Objective, block: Games, name: str) -> Floats:
         """(n, games): what a round of the test would score if it had one of these earlier games."""
         scores = objective.measured(block, name)
+        if self._is_paired:
+            return (scores[:, ::2] + scores[:, 1::2]) / 2
         if block.request.scenarios is None or not self.scenarios:
             return scores
         table = self.scores[name][0].reshape(-1, len(self.scenarios)).T
@@ -119,7 +127,7 @@ class Tested:
                 and not self._has_width(name)
             ):
                 found[name]["unsure"] = True
-        for name, each in found.items() if self.scenarios else ():
+        for name, each in found.items() if self.scenarios or self._is_paired else ():
             games = self.scores[name][row][np.isfinite(self.scores[name][row])]
             each["games"], each["sd"] = len(games), each["sd"] and float(games.std(ddof=1))
         if change := found.get(CHANGE):  # it is known exactly

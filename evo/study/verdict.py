@@ -8,10 +8,12 @@ import numpy as np
 
 from evo.core.errors import RunError
 from evo.problem.goal import Goal
+from evo.problem.matches import pair_scores
 from evo.problem.objective import Objective
 from evo.problem.table import Games
 from evo.stats.intervals import TAIL, Difference
 from evo.study.effect import effect_p, independent_games
+from evo.study.matches import match_figures
 from evo.study.plan import Plan
 from evo.study.requirements import (
     MEETS,
@@ -111,6 +113,8 @@ def _figures(
     test: Games, tested: Tested, row: int, objective: Objective, with_failures: bool
 ) -> dict[str, Any]:
     figures: dict[str, Any] = {"metrics": tested.estimates(row)}
+    if test.request.seats is not None:
+        figures |= match_figures(pair_scores(test, row))
     if with_failures:
         figures["failure_rate"] = tested.failure_rate(row)
     if objective.bands:

@@ -78,9 +78,11 @@ def gather(config: Config, defaults: Mapping[str, Any], changed: Check | None = 
             run = Run(config.folder / name)
             if run.kind == "compare":
                 raise InputError(f"{name} is a comparison; name the folder of a single run")
+            if run.config.seats != config.seats:
+                raise InputError(f"{name} is of a game with another number of players")
             inherited, table = WarmStart.stored_in(run.folder), Log(run.folder).table
             parts = [
-                [block for block in part if block.metrics and not _is_held_out(block, run.config)]
+                [block for block in part if block.metrics and _counts(block, run.config)]
                 for part in (inherited.blocks, table.blocks)
             ]
             if not any(parts):
@@ -112,16 +114,18 @@ def _is_same_problem(old: Config, new: Config, given: Mapping[str, Any]) -> bool
     sizes |= {n: None for n, p in new.parameters.items() if n in sizes and p.allows(old.fixed[n])}
     sizes |= {name: parameter.size for name, parameter in old.parameters.items()}
     same_sizes = all(sizes.get(name, p.size) == p.size for name, p in new.parameters.items())
-    same_games = (old.scenarios, old.make_objective().round) == (
-        new.scenarios,
-        new.make_objective().round,
+    then, now = (
+        (each.scenarios, each.opponent, each.make_objective().round) for each in (old, new)
     )
-    return has_values and same_sizes and same_games and new.fixed == still_fixed
+    return has_values and same_sizes and then == now and new.fixed == still_fixed
 
 
-def _is_held_out(block: Games, config: Config) -> bool:
-    scenarios = block.request.scenarios
-    return scenarios is not None and scenarios[0, 0] not in config.scenarios
+def _counts(block: Games, config: Config) -> bool:
+    """Games in held-out scenarios do not, and nor do those against another than the opponent."""
+    request = block.request
+    if config.opponent is not None and request.opponents()[0] != config.opponent:
+        return False
+    return request.scenarios is None or request.scenarios[0, 0] in config.scenarios
 
 
 def _measured(block: Games, name: str) -> Floats:
@@ -176,7 +180,8 @@ def _converted(block: Games, space: Space, objective: Objective, given: Values) 
             values[name] = theirs  # decoding may change the last digit
     kept = request.select(rows)
     converted = Games(
-        Request("search", 0, values, kept.seeds, scenarios=kept.scenarios), metrics=metrics
+        Request("search", 0, values, kept.seeds, {}, kept.second, kept.scenarios, kept.seats),
+        metrics=metrics,
     )
     converted.failed = dict.fromkeys(np.flatnonzero(failed).tolist(), "failed in an earlier run")
     converted.status[:] = np.where(usable, DONE, WAITING).ravel()

@@ -19,10 +19,12 @@ class Batch:
     Attributes:
         points: (n, dimensions) in the unit cube; what lies outside is played at the edge.
         seeds: (n, games) seed indices from 0 to 2**30 - 1. Equal indices share a seed.
+        rivals: (n, dimensions) in a match, whom each point plays in place of the opponent.
     """
 
     points: Floats
     seeds: Ints
+    rivals: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,7 @@ class Problem:
         batches: how many batches this run's search played before this tuner took over.
         parallel: how many games can be played at a time.
         find: gives the function or class that an option names, such as `operators.py:configure`.
+        is_match: whether the game has two players. Each game of a batch is then a pair.
     """
 
     space: Space
@@ -80,6 +83,7 @@ class Problem:
     batches: int
     parallel: int
     find: Callable[[str], Any]
+    is_match: bool = False
 
 
 class Options(Section):
@@ -109,6 +113,7 @@ class Tuner(Generic[OptionsT]):
         pooled_finalists: whether the points with the best pooled games join that race.
         finds_front: whether the tuner takes several goals.
         starts_from_defaults: whether `problem.starts` may hold the user's defaults.
+        plays_itself: whether its batches have `rivals` in a two-player game.
     """
 
     options_type: ClassVar[type[Options]] = Options
@@ -116,6 +121,7 @@ class Tuner(Generic[OptionsT]):
     pooled_finalists: ClassVar[bool] = True
     finds_front: ClassVar[bool] = False
     starts_from_defaults: ClassVar[bool] = True
+    plays_itself: ClassVar[bool] = False
 
     def __init__(self, problem: Problem, options: OptionsT) -> None:
         self.problem = problem

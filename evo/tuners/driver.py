@@ -108,4 +108,7 @@ class Driver:
             raise RunError(f"the tuner {name} asked for {seeds.size:,} games, not 1-{MAX_BATCH:,}")
         if np.isnan(points).any() or (seeds // SEARCH_INDICES).any():
             raise RunError(f"the tuner {name} yielded a NaN point or a seed index out of range")
-        return Batch(points, seeds)
+        rivals = None if batch.rivals is None else np.array(batch.rivals, dtype=float)
+        if rivals is not None and (rivals.shape != points.shape or np.isnan(rivals).any()):
+            raise RunError(f"the tuner {name} must yield a rival for each point, without NaN")
+        return Batch(points, seeds, rivals)

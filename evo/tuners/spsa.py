@@ -77,6 +77,7 @@ class SPSA(Tuner[SPSAOptions]):
 
     options_type = SPSAOptions
     pooled_finalists = False  # each point is played once, and lies off to one side
+    plays_itself = True
 
     def search(self) -> Search:
         options, space = self.options, self.space
@@ -88,7 +89,7 @@ class SPSA(Tuner[SPSAOptions]):
             for name, p in space.parameters.items()
             if isinstance(p, Float) and p.log and p.levels > 1
         ]
-        width = math.ceil(self.problem.parallel / (2 * options.games))
+        width = math.ceil(self.problem.parallel / self._games)
         self._differences: deque[float] = deque(maxlen=max(SCALE_PAIRS, width))
         self._levels: deque[Floats] = deque(maxlen=max(LEVEL_PAIRS, width))
         c_end, given_r_end = self._c_end(), self._by_axis("r_end")
@@ -104,6 +105,11 @@ class SPSA(Tuner[SPSAOptions]):
             done += len(k)
             weight = min(1.0, RECENCY * len(k) / (done - first))
             self._average += weight * (self._theta - self._average)
+
+    @property
+    def _games(self) -> int:
+        """Those that an iteration asks for. In a match, its two sides share them."""
+        return self.options.games * (1 if self.problem.is_match else 2)
 
     def recommend(self) -> Floats:
         return self._preferences.favourites(np.array([self._average, self._theta]))
@@ -126,13 +132,15 @@ class SPSA(Tuner[SPSAOptions]):
     def _play_pairs(self, plus: Floats, minus: Floats) -> Generator[Batch, Scores, Floats]:
         """(pairs,) the results: by how much each `plus` beat its `minus`, on seeds they share."""
         seeds = self.batch(plus, self.options.games).seeds
-        points = np.stack([plus, minus], axis=1).reshape(-1, self.space.dimensions)
-        scores = yield Batch(points, seeds.repeat(2, axis=0))
-        means = scores.games.mean(axis=1)
-        differences = self._difference(means[::2], means[1::2])
+        if self.problem.is_match:
+            differences = 2 * (yield Batch(plus, seeds, minus)).fitness - 1
+        else:
+            points = np.stack([plus, minus], axis=1).reshape(-1, self.space.dimensions)
+            means = (yield Batch(points, seeds.repeat(2, axis=0))).games.mean(axis=1)
+            differences = self._difference(means[::2], means[1::2])
         self._differences.extend(differences.tolist())
         root_mean_square = math.hypot(*self._differences) / math.sqrt(len(self._differences))
-        return differences / (self.options.scale or root_mean_square or 1.0)
+        return np.asarray(differences / (self.options.scale or root_mean_square or 1.0))
 
     def _difference(self, plus: Floats, minus: Floats) -> Floats:
         """(pairs,) the difference in fitness, from each side's metrics (pairs, metrics).
@@ -155,16 +163,19 @@ class SPSA(Tuner[SPSAOptions]):
         theta = starts[0].copy() if len(starts) else np.full(self.space.dimensions, 0.5)
         for scores in own[-2:]:  # the last may have been cut short
             seeds = scores.seeds[:, 0]
-            if np.array_equal(seeds[::2], seeds[1::2]) and 2 * len(set(seeds)) == len(seeds):
+            is_mirrored = np.array_equal(seeds[::2], seeds[1::2]) and 2 * len(set(seeds)) == len(
+                seeds
+            )
+            if is_mirrored or self.problem.is_match:
                 theta = scores.points.mean(axis=0)  # mirrored pairs lie around the old theta
-        return theta, sum(scores.seeds.size for scores in own) // (2 * self.options.games)
+        return theta, sum(scores.seeds.size for scores in own) // self._games
 
     def _planned(self, reached: int) -> float:
         """N. With no end in sight, the run is always taken to be half over."""
         if self.options.iterations:
             return self.options.iterations
         if self.horizon:
-            return max(self.horizon // (2 * self.options.games), 1)
+            return max(self.horizon // self._games, 1)
         return max(SHORTEST_PLAN, 2 * reached)
 
     def _level_widths(self) -> Floats:

@@ -9,6 +9,7 @@ LINES = (
     "Foo[0][1],{},0.25,1.5,0.1,1e-2\r\n"
     "v1.2: on, int, 3, 3, 3, 0, 0.002"
 )
+BEATS = "sum(first.values()) > sum(second.values())"
 
 
 def test_from_spsa_lines_through_the_spsa_tuner_and_back(project):
@@ -24,7 +25,7 @@ def test_from_spsa_lines_through_the_spsa_tuner_and_back(project):
     tuner = load_config(config).tuner
     assert tuner["c_end"] == dict(zip(defaults, [20, 0.1, 0.5], strict=True))
     assert tuner["r_end"] == dict(zip(defaults, [0.002, 0.01, 0.002], strict=True))
-    game.write_text(game.read_text().replace('"score": 0.0', '"score": sum(data.values())'))
+    game.write_text(game.read_text().replace("return 0.5", f"return {BEATS}"))
     flags = ["--out", "run", "--workers", 1, "--set", "budget=100", "--set", "test_games=20"]
     result = project.result("run", config, *flags)
     mobility, foo = (result["best"][name] for name in list(defaults)[:2])
