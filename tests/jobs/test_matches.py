@@ -76,7 +76,7 @@ def test_a_player_is_tuned_in_pairs_and_tested_against_the_defaults(tuner):
     assert "defaults" not in result.games
     assert sum(stored["record"]["pentanomial"]) * 2 == result.games["test"]
     against_others = [call for call in calls if 3 not in call[1:]]
-    assert bool(against_others) == (tuner == "spsa")
+    assert bool(against_others) == (tuner in ("auto", "spsa"))
 
 
 def test_defaults_that_cannot_be_beaten_are_kept():
@@ -116,7 +116,7 @@ def test_the_result_is_the_same_on_two_workers_and_after_a_resume(tuner):
 
 def test_a_gain_that_rests_on_failed_games_is_not_advised():
     def quitter(first, second, seed):
-        score = play_match(first, second, seed)
+        score = float(random.Random(seed + first["x"]).random() < 0.5)
         lost = (first, second)[int(score)]
         assert lost["x"] == 3 or seed % 5 == 0, "it would mostly rather crash than lose"
         return score
@@ -192,3 +192,32 @@ def test_a_sequential_test_of_a_runs_answer_has_fresh_games_and_can_go_on(projec
 )
 def test_a_senseless_sequential_test_is_refused(project, flags, message):
     assert message in evaluate(project, *flags, code=2)
+
+
+def test_self_play_goes_on_where_the_opponent_is_always_beaten():
+    def steep(first, second, seed):
+        lead = 300 * (abs(second["x"] - 9) - abs(first["x"] - 9))
+        return float(random.random() < score_of(lead))
+
+    for seed in range(3):
+        result = tune(steep, {"x": X["x"] | {"default": 0.5}}, seed=seed)
+        assert result.best["x"] == pytest.approx(9, abs=0.25)
+        assert result.elo["high"] is None
+
+
+def test_self_play_tunes_choices_whole_numbers_and_what_they_switch_on():
+    def strength(player):
+        return 60 * (player["mode"] == "c") - 5 * (player["n"] - 6) ** 2 + 5 * player.get("x", 3)
+
+    parameters = {
+        "mode": {"type": "choice", "values": list("abcd"), "default": "a"},
+        "n": {"type": "int", "low": 1, "high": 9, "default": 2},
+        "x": X["x"] | {"when": {"mode": "c"}},
+    }
+
+    def game(first, second, seed):
+        return float(random.random() < score_of(strength(first) - strength(second)))
+
+    best = tune(game, parameters, 8000).best
+    assert (best["mode"], best["n"]) == ("c", 6)
+    assert best["x"] > 5

@@ -37,6 +37,9 @@ class Aim:
         """Scores (..., metrics) in our units."""
         return games[..., self._own] / self._units
 
+    def unscaled(self, games: Floats) -> Floats:
+        return games * self._units
+
     def is_outgrown(self, games: Floats) -> bool:
         """Whether these scores are so much larger than our units that sums would overflow."""
         games = games[..., self._own]

@@ -234,3 +234,19 @@ PAST_FENCES = 0.2  # the share of the pairs' points that may try further
 MORE_FAILURES = 0.15  # a centre is given up if this much more of its games fail
 TANGENTS = 10  # guard: lines that stand for a square,
 TANGENT_RATIO = 1.7  # which touch it this ratio apart
+
+# Self-play. These were set on the engines of benchmarks/engines.py, on other repeats.
+MATCH_WIDTH = 0.18  # the largest perturbation, as a share of the range
+MATCH_SHIFT = 0.35  # a pairing's middle lies so many widths off the centre, which shows curvature
+WIDTH_FOR_DOUBT = 0.3  # a width is the root of this times the doubt about the best value
+MOST_LEAD = 0.2  # the perturbations' effect on a pair's score, as a root mean square
+MATCH_MEMORY = 0.4  # a pair's weight grows with this power of the pairs before it
+MATCH_NEARBY = 1.5  # in widths: games that lie further from the centre are forgotten
+MATCH_GROWTH = 0.04  # a batch's pairs, as a share of those before it
+USUAL_BOWL = 7.0  # the prior for the sum of all curvatures: 100 Elo for moving all by a fifth
+BOWL_SD = 2.0  # of the logarithm of that,
+BOWL_SPREAD = 1.2  # and of each number's curvature about it
+USUAL_MISS = 0.2  # the prior SD of a best value about its default, as a share of the range,
+MISS_SD = 0.5  # and that of its logarithm
+BOWL_GRID = 0.6  # guard: the step between logarithms of curvatures
+MATCH_REACH = 1.0  # of a step, in widths

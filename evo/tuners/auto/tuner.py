@@ -13,6 +13,7 @@ from evo.tuners.auto.gradient_search import GradientSearch
 from evo.tuners.auto.least_change.search import ChangeSearch
 from evo.tuners.auto.model_search import ModelSearch
 from evo.tuners.auto.requirement_search import RequirementSearch
+from evo.tuners.auto.self_play import SelfPlay
 from evo.tuners.base import Batch, IncrementalTuner, Options, Problem, Scores
 
 
@@ -21,6 +22,7 @@ class Auto(IncrementalTuner[Options]):
 
     selection_share = 0.0  # a short race knows less than the search, and overrules it for the worse
     pooled_finalists = False
+    plays_itself = True
 
     def __init__(self, problem: Problem, options: Options) -> None:
         super().__init__(problem, options)
@@ -51,8 +53,10 @@ class Auto(IncrementalTuner[Options]):
         if aim.has_bands:
             is_short = self.horizon is not None and self._budget.horizon < c.SHORT_OF_GAMES * varied
             most = c.MOST_MODELLED_IF_SHORT if is_short else c.MOST_MODELLED_FOR_REQUIREMENTS
-        kind: type[ChangeSearch | ModelSearch | GradientSearch] = GradientSearch
-        if aim.change:
+        kind: type[SelfPlay | ChangeSearch | ModelSearch | GradientSearch] = GradientSearch
+        if self.problem.is_match:
+            kind = SelfPlay
+        elif aim.change:
             kind = ChangeSearch
         elif varied <= most:
             kind = RequirementSearch if aim.has_bands else ModelSearch
