@@ -61,8 +61,6 @@ class Study(Schedule):
         config = plan.config
         self.plan, self._warm, self._clock = plan, warm, clock
         self.defaults = [defaults] if defaults else []
-        # Defaults that are the opponent would only play themselves.
-        self._measured = [each for each in self.defaults if each != config.opponent]
         self._seeds = Seeds(config.seed, warm.games, config.test_seed)
         if table.searched > (plan.search_games(config.budget) or math.inf):
             table.drop_unstarted()  # the budget has been lowered
@@ -107,6 +105,11 @@ class Study(Schedule):
         if self.defaults and not with_defaults:
             result = against_the_defaults(result, self.defaults[0], pair_scores(tests[0]))
         return result | self.effort | self._warm.summary()
+
+    @property
+    def _measured(self) -> list[Values]:
+        """The defaults, unless they are the opponent and would only play themselves."""
+        return [each for each in self.defaults if each != self.plan.config.opponent]
 
     @property
     def is_repeatable(self) -> bool:

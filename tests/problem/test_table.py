@@ -41,7 +41,7 @@ def test_a_block_comes_back_from_its_line(rows, width, data):
     assert table.id.tolist() == sorted(9 + done)
     assert (table.score == table.seed / 3).all()
     assert (table.scenario == np.where(table.seed % 2, "town", "cave")).all()
-    assert "second.x" in table
+    assert "opponent.x" in table
 
 
 def test_a_longer_test_keeps_the_games_of_the_shorter_one():

@@ -44,7 +44,7 @@ class Parabolas:
         self._totals = kept * self._totals + explained + surprises @ features / noise
 
     def forget(self, centre: Floats, widths: Floats) -> None:
-        """Trust a number's games less if they lay, on average, over a width or two from `centre`."""
+        """Trust a number's games less if their mean lies over a width or two from `centre`."""
         (along, across), _ = self._precisions
         apart = np.abs(centre + across / (along + c.TINY)) / (c.MATCH_NEARBY * widths)
         kept = 1 / np.maximum(apart, 1) ** 2
