@@ -43,7 +43,7 @@ def sections(run: Run) -> Iterator[Section]:
     yield _search(run, log)
     if log.sample is not None:
         yield _spreads(run, log.sample)
-        yield from effect_sections(run, log.sample)
+        yield from [] if log.is_self_play else effect_sections(run, log.sample)
     if run.result and run.is_finished and log.tests and run.config.seats == 1:
         yield _scores(run, log.tests[-1][1], run.result)
     yield failures_section(run, log.failures)
@@ -90,14 +90,14 @@ def _unfinished(log: SearchLog) -> Section:
 
 def _search(run: Run, log: SearchLog) -> Section:
     charts = [fitness_chart(run, index, steps, log.tests) for index, steps in enumerate(log.steps)]
-    blocks: list[Block] = [charts, _on_the_curve(run)] if log.steps[0] else [charts]
+    blocks: list[Block] = [charts, _on_the_curve(run, log)] if log.steps[0] else [charts]
     if run.result and "front" in run.result:
         blocks += _front(run, run.result)
         return Section("The search and its front", blocks, is_summary=True)
     return Section("The search", blocks, is_summary=True)
 
 
-def _on_the_curve(run: Run) -> str:
+def _on_the_curve(run: Run, log: SearchLog) -> str:
     objective, batch = run.objective, "generation" if in_generations(run) else "batch"
     words = (
         f"The best setting of a {batch} is also its luckiest, so that line runs ahead of the "
@@ -105,7 +105,7 @@ def _on_the_curve(run: Run) -> str:
     )
     if objective.is_least_change:
         words = "This shows how far the settings that were tried lay from your values."
-    elif run.config.seats == 2 and run.config.tuner["name"] == "spsa":
+    elif log.is_self_play:
         words = (
             "The settings played each other, so their scores stay near 0.5 and show no progress."
         )

@@ -65,30 +65,35 @@ class SearchLog:
         steps: the search's history, for each goal.
         sample: None before the first batch.
         tests: each stage's test, after the number of search games that came before it.
+        is_self_play: whether settings played each other, so that their scores have no one scale.
     """
 
     steps: list[list[Step]]
     sample: Sample | None
     tests: list[tuple[int, Games]]
     failures: FailureCounts
+    is_self_play: bool
 
     @classmethod
     def read(cls, run: Run) -> "SearchLog":
         histories = [History(run.objective, goal) for goal in range(len(run.objective.goals))]
         failures = FailureCounts()
         sampler = _Sampler(run.space, len(run.objective.metrics))
+        is_self_play, opponent = False, run.config.opponent
         tests, tallies = [], run.objective.tallies([])
         for record in run.records():
             failures.add(record)
             if record.request.phase == "test" and not record.request.batch:
                 tests.append((sampler.played, record))
             elif record.request.phase == "search":
+                is_self_play |= opponent is not None and record.request.opponents()[0] != opponent
                 tallies = run.objective.tallies([record], earlier=tallies)
                 scored = run.objective.scored(record, tallies=tallies)
                 sampler.add(record, scored.stack(run.objective.metrics))
                 for history in histories:
                     history.add(record)
-        return cls([history.steps for history in histories], sampler.sample(), tests, failures)
+        steps = [history.steps for history in histories]
+        return cls(steps, sampler.sample(), tests, failures, is_self_play)
 
 
 class _Sampler:

@@ -33,6 +33,11 @@ for line in sys.stdin:
     score = game["params"]["x"] + random.Random(game["seed"]).random()
     print(json.dumps({"id": game["id"], "score": score}), flush=True)
 """
+PLAY_MATCH = """
+import random
+def play_match(first, second, seed):
+    return float(random.gauss(first["x"], 1) > second["x"])
+"""
 TUNER = """
 from evo.tuners import find_tuner
 class Mine(find_tuner("random")):
@@ -41,6 +46,8 @@ class Mine(find_tuner("random")):
 GAMES = {
     "function": f"game: game.py{SEARCH}",
     "batch": f"game: batch.py{SEARCH}",
+    "match": "game: match.py\nbudget: 200\n"
+    "parameters: {x: {type: int, low: 0, high: 9, default: 2}}",
     "program": f"game: {{command: [./once.sh, '{{x}}', '{{mode}}', '{{seed}}']}}{SEARCH}",
     "lasting": f"game: {{command: ['{sys.executable}', lasting.py], lasting: true}}{SEARCH}",
     "built-in": "game: treasure_hunt\nobjective: {maximize: health}\nbudget: 600\ntuner: random\n"
@@ -52,6 +59,7 @@ GAMES = {
 def games(project):
     project.write("game.py", PLAY)
     project.write("batch.py", PLAY_BATCH)
+    project.write("match.py", PLAY_MATCH)
     project.write("lasting.py", LASTING)
     project.write("once.sh", '#!/bin/sh\necho "$1$3"\n')
     (project.folder / "once.sh").chmod(0o755)

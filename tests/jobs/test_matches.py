@@ -221,3 +221,14 @@ def test_self_play_tunes_choices_whole_numbers_and_what_they_switch_on():
     best = tune(game, parameters, 8000).best
     assert (best["mode"], best["n"]) == ("c", 6)
     assert best["x"] > 5
+
+
+def test_self_play_stays_out_of_values_that_crash():
+    def fragile(first, second, seed):
+        assert max(first["x"], second["x"]) < 5.5
+        return play_match(first, second, seed)
+
+    result = tune(fragile, budget=4000, failures={"avoid": True}, report=True)
+    assert 4.5 < result.best["x"] < 5.5
+    page = (result.folder / "report.html").read_text("utf-8")
+    assert ("played each other" in page, "What each parameter does" in page) == (True, False)

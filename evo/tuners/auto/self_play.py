@@ -10,6 +10,7 @@ from evo.problem.space import Space
 from evo.tuners.auto import constants as c
 from evo.tuners.auto.aim import Aim
 from evo.tuners.auto.budget import Budget
+from evo.tuners.auto.failures import Failures
 from evo.tuners.auto.parabolas import Parabolas
 from evo.tuners.auto.preferences import Preferences
 from evo.tuners.base import Batch, Scores
@@ -42,7 +43,7 @@ class SelfPlay:
         self._centre, self._widths = self._start[numbers], np.full(len(numbers), c.MATCH_WIDTH)
         self._model, self._preferences = Parabolas(len(numbers)), Preferences(space, self._start)
         self._rivals: dict[int, Floats] = {}  # by the first seed of each pairing
-        self._pairs, self._noise = 0, 0.0
+        self._pairs, self._noise, self._failures = 0, 0.0, Failures(len(numbers))
 
     def ask(self, pending: Floats) -> Batch:
         budget, rng, widths = self._budget, self._rng, self._widths
@@ -53,7 +54,8 @@ class SelfPlay:
         dither = self._grain * rng.uniform(-0.5, 0.5, shape)
         middles = self._middle(widths) + c.MATCH_SHIFT * shifts + dither
         sides = np.tile(self._start, (2, shape[0], 1))
-        sides[..., self._numbers] = middles + offsets, middles - offsets
+        moves = middles - self._start[self._numbers] + np.array([offsets, -offsets])
+        sides[..., self._numbers] += [self._failures.fenced(each, rng) for each in moves]
         if len(axes := self._preferences.axes):
             sides[..., axes] = self._preferences.sides(shape[0], 1.0, False, rng)
         points, rivals = map(self._space.snap, sides)
@@ -64,10 +66,14 @@ class SelfPlay:
     def tell(self, told: Sequence[Scores]) -> None:
         for scores in told:
             rivals = [self._rivals.pop(seed, None) for seed in scores.seeds[:, 0].tolist()]
-            if rows := [row for row, rival in enumerate(rivals) if rival is not None]:
-                sides = np.array([scores.points[rows], [rivals[row] for row in rows]])
-                leads = self._aim.unscaled(scores.games[rows])[..., 0].clip(0, 1) - 0.5
-                self._learn(sides, leads)
+            if any(rival is None for rival in rivals):
+                continue  # another tuner asked for these
+            sides = np.array([scores.points, rivals])
+            for moves in (sides - self._start)[..., self._numbers]:  # either may be to blame
+                finished = self._failures.taken_from(replace(scores, points=moves))
+            if len(finished.games):
+                kept = np.isin(scores.seeds[:, 0], finished.seeds[:, 0])
+                self._learn(sides[:, kept], self._aim.unscaled(finished.games)[..., 0] - 0.5)
         if self._pairs:
             self._move()
 
@@ -100,7 +106,8 @@ class SelfPlay:
         model, widths = self._model, self._widths
         model.forget(self._middle(widths) - self._start[self._numbers], widths)
         model.fit()
-        step = np.clip(self._start[self._numbers] + model.tops, 0, 1) - self._centre
+        tops = self._start[self._numbers] + np.clip(model.tops, *self._failures.fences)
+        step = np.clip(tops, 0, 1) - self._centre
         self._centre = self._centre + np.clip(step, -c.MATCH_REACH * widths, c.MATCH_REACH * widths)
         widths = np.minimum(np.sqrt(c.WIDTH_FOR_DOUBT * model.doubts), c.MATCH_WIDTH)
         off = self._start[self._numbers] + model.tops - self._middle(widths)

@@ -13,7 +13,7 @@ from evo.tuners.auto import constants as c
 from evo.tuners.auto.aim import Aim
 from evo.tuners.auto.bands import Bands
 from evo.tuners.auto.budget import Budget
-from evo.tuners.auto.least_change.failures import Failures
+from evo.tuners.auto.failures import Failures
 from evo.tuners.auto.least_change.levels import Level, Levels
 from evo.tuners.auto.least_change.levers import Levers
 from evo.tuners.auto.least_change.program import Program

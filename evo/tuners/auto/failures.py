@@ -10,6 +10,8 @@ from evo.tuners.base import Scores
 
 
 class Failures:
+    """Settings are given as moves from the start, along each of so many `levers`."""
+
     def __init__(self, levers: int) -> None:
         self._finished = np.zeros((2, levers))  # the furthest moves that have been played out
         self._failed = np.empty((0, levers))
