@@ -1,6 +1,7 @@
 """Score settings of a game, with no search. Give a run's folder to score its answer."""
 
 import re
+import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from functools import partial
@@ -21,7 +22,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     add("--games", type=int, metavar="N", help="for each setting (default: test_games, or 200)")
     add("--sprt", metavar="ELO0,ELO1", help="with two players, play until the games decide")
     add("--game-seed", type=int, metavar="N", help="play just this game, and show its output")
-    exit_with(partial(_evaluate, parser.parse_args(argv)))
+    words = list(sys.argv[1:] if argv is None else argv)
+    if "--sprt" in words[:-1]:  # argparse would take -5,0 for a flag
+        at = words.index("--sprt")
+        words[at : at + 2] = [f"--sprt={words[at + 1]}"]
+    exit_with(partial(_evaluate, parser.parse_args(words)))
 
 
 def _evaluate(args: Namespace) -> None:
@@ -34,15 +39,15 @@ def _evaluate(args: Namespace) -> None:
         run_evaluation,
         with_values,
     )
-    from evo.jobs.tournament import SPRT_GAMES
     from evo.study.summary import evaluation_text, settings_lines
 
     if len(sweep := dict(map(_sweep, args.sweep))) < len(args.sweep):
         raise InputError("--sweep names a value twice; list all its values in one")
-    games = args.games or (SPRT_GAMES if args.sprt else args.games)
-    config = config_from(args, {"test_games": games, "sprt": args.sprt, **sweep})
+    config = config_from(args, {"test_games": args.games, "sprt": args.sprt, **sweep})
+    if config.sprt and args.games:
+        config = config.model_copy(update={"sprt_games": args.games})
     values = dict(parse_assignment(text, "--at") for text in args.at)
-    best = answer_in(args.config)
+    best = answer_in(args.config, config)
     if args.game_seed is None:
         work = partial(run_evaluation, with_values(from_answer(config, best), values))
         do_job("evaluate", args, work, evaluation_text)

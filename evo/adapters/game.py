@@ -174,7 +174,9 @@ class Game:
                         raise config.source.error((*key, name), problem) from None
                 raise config.source.error(("game",), str(error)) from None
 
-    def check_spelling(self, values: Mapping[str, Any], at: tuple[str, ...]) -> None:
+    def check_spelling(
+        self, values: Mapping[str, Any], at: tuple[str, ...], cutoff: float = 0.85
+    ) -> None:
         """A game may take any name, but one that is nearly a name in the config is a slip."""
         config = self.config
         known = [*config.parameters, *config.usual_values]
@@ -185,7 +187,7 @@ class Game:
                     f"there is no such item; they run from {vector}[0] to {vector}[{size - 1}]"
                 )
                 raise config.source.error((*at, name), problem)
-            if near := get_close_matches(name.lower(), known, n=1, cutoff=0.85):
+            if near := get_close_matches(name.lower(), known, n=1, cutoff=cutoff):
                 problem = f"{suggest(name, near)} If it is meant, list it under fixed as well"
                 raise config.source.error((*at, name), problem)
 
@@ -268,6 +270,7 @@ def _command(config: Config, program: Program) -> Command:
         hint = f"{suggest(name, sorted(known))} (Write {{{{{name}}}}} for plain braces.)"
         raise refuse(f"there is no value for {{{name}}}; {hint}")
     used |= {items[name][0] for name in used & items.keys()}
+    used |= {name.partition(".")[2] for name in used if name.partition(".")[0] in SEATS}
     if not program.lasting and (unused := sorted(varied - used - items.keys())):
         print(f"Note: the command has no {{{unused[0]}}}, so it never gets it.", file=sys.stderr)
     return Command(program.command, frozenset(varied), program.startup if program.lasting else None)

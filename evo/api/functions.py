@@ -59,7 +59,8 @@ def evaluate_config(
     **where: Unpack[Where],
 ) -> Result:
     """Do what `evo.evaluate` does, on a config or a run's folder. `at` is for every setting."""
-    started = from_answer(config_at(config, changes), answer_in(Path(config)))
+    loaded = config_at(config, changes)
+    started = from_answer(loaded, answer_in(Path(config), loaded))
     return do_work(run_evaluation, with_values(started, plain(at or {})), where)
 
 

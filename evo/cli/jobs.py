@@ -91,6 +91,8 @@ def _add_next_steps(error: BaseException, command: str, folder: Path) -> None:
         repeat = ["python", "-m", "evo.evaluate", str(folder / CONFIG)]
         for name, value in error.values.items():
             repeat += ["--at", f"{name}={json.dumps(value, ensure_ascii=False)}"]
+        if error.opponent:
+            repeat += ["--set", f"opponent={json.dumps(error.opponent, ensure_ascii=False)}"]
         repeat += ["--game-seed", str(error.seed)]
         error.add_note(f"\nTo repeat that one game:\n  {shlex.join(repeat)}")
         error.add_note(

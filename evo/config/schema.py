@@ -240,6 +240,7 @@ class Config(Section):
         Field(max_length=200),
     ] = {}
     sprt: Annotated[list[Real], BeforeValidator(_elo_bounds), AfterValidator(_rising)] = []
+    sprt_games: GameCount | None = None
     sweep: Annotated[dict[str, Swept], Field(max_length=2), BeforeValidator(_sweep)] = {}
 
     _source: Source = PrivateAttr(Source("config"))

@@ -24,17 +24,20 @@ from evo.study.text import value_text
 class GameFailure(RunError):
     """One game failed, and the config neither allows another try nor lets the run go on."""
 
-    def __init__(self, values: dict[str, Any], seed: int, reason: str, schedule: Schedule) -> None:
-        shown = ", ".join(
-            f"{name}={value_text(value) if isinstance(value, list) else repr(value)}"
-            for name, value in values.items()
-        )
-        shown = shown or "the fixed values"
-        super().__init__(f"a game failed, with {shown} and seed {seed}:\n{reason}")
-        self.values, self.seed, self.schedule = values, seed, schedule
+    def __init__(self, game: Request, reason: str, schedule: Schedule) -> None:
+        self.values, self.seed, self.schedule = game.describe(), game.seeds.item(), schedule
+        self.opponent = None if game.seats is None else game.opponents()[0]
+        shown = _shown(self.values)
+        shown += "" if self.opponent is None else f" against {_shown(self.opponent)},"
+        super().__init__(f"a game failed, with {shown} and seed {self.seed}:\n{reason}")
 
     def __reduce__(self) -> Any:
         return RunError, self.args  # without the schedule, which cannot be pickled
+
+
+def _shown(values: dict[str, Any]) -> str:
+    texts = (f"{n}={value_text(v) if isinstance(v, list) else repr(v)}" for n, v in values.items())
+    return ", ".join(texts) or "the fixed values"
 
 
 class Dispatcher:
@@ -115,7 +118,7 @@ class Dispatcher:
                 played.retries[game] = tries + 1
             elif not self._failures.are_allowed:
                 one = chunk.block.request.take(chunk.positions[[game]])
-                fatal = fatal or GameFailure(one.describe(), one.seeds.item(), reason, schedule)
+                fatal = fatal or GameFailure(one, reason, schedule)
             else:
                 scores = self._failures.scores(self.pool.spec.needed)
                 played.enter(np.array([game]), scores)

@@ -17,7 +17,7 @@ from evo.core.vectors import flattened, labels
 from evo.execution.dispatcher import Dispatcher
 from evo.execution.pool import Resources, open_pool
 from evo.jobs.opponent import seated
-from evo.jobs.tournament import SPRT_GAMES, Tournament, pairings_of
+from evo.jobs.tournament import Tournament, pairings_of
 from evo.jobs.workspace import Job, Workspace, open_workspace
 from evo.problem.matches import in_pairs, seat_columns
 from evo.problem.objective import Objective
@@ -53,9 +53,17 @@ def with_values(config: Config, values: Mapping[str, Any]) -> Config:
     return config.model_copy(update={"settings": changed})
 
 
-def answer_in(source: Path | None) -> Values:
-    """The answer of the run in this folder; nothing if `source` is no folder, or has none."""
-    return Run(source).finished_result().get("best", {}) if source and source.is_dir() else {}
+def answer_in(source: Path | None, config: Config) -> Values:
+    """The answer of the run in this folder; nothing if `source` is no folder, or has none.
+
+    For a sequential test, it is the search's answer even if the defaults were kept.
+    """
+    result = Run(source).finished_result() if source and source.is_dir() else {}
+    return dict(
+        result["challenger"]["values"]
+        if config.sprt and "challenger" in result
+        else result.get("best", {})
+    )
 
 
 def from_answer(config: Config, best: Mapping[str, Any]) -> Config:
@@ -70,8 +78,7 @@ def from_answer(config: Config, best: Mapping[str, Any]) -> Config:
 def run_evaluation(config: Config, job: Job, function: Callable[..., Any] | None = None) -> Run:
     """Play `test_games` games of each setting, at each point of the sweep if there is one."""
     game = seated(Game.find(config, function))
-    usual = SPRT_GAMES if config.sprt else DEFAULT_GAMES
-    games = whole_rounds(game.config, config.test_games or usual)
+    games = whole_rounds(game.config, config.test_games or DEFAULT_GAMES)
     config = game.config.model_copy(update={"test_games": games})
     game = replace(game, config=config)
     settings = _settings(config, game)

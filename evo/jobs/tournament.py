@@ -22,7 +22,8 @@ from evo.study.schedule import Schedule, Steps, wait_for
 from evo.study.verdict import failure_counts
 
 OPPONENT = "opponent"
-SPRT_GAMES = 200_000  # the most, unless `test_games` is given
+SPRT_GAMES = 200_000  # the most, unless `sprt_games` is given
+MOST_FAILED = 50  # pairs, if none has finished
 FIRST_PAIR = 2**28  # the index of its seed; a run's own test has those before it
 FEWEST_PAIRS, BLOCK_SHARE = 4, 1 / 32  # in a block of a sequential test
 
@@ -35,6 +36,8 @@ def pairings_of(
 ) -> tuple[dict[str, Values], list[Pairing]]:
     """The players, the anchor first, and who plays whom. A sweep plays the opponent alone."""
     assert config.opponent is not None
+    if list(settings) == ["default"]:  # beside the opponent, that label would read backwards
+        settings = {"tested": settings["default"]}
     if len(settings) > 1 and not config.sweep:
         players, pairings = dict(settings), [(b, a) for a, b in itertools.combinations(settings, 2)]
     elif OPPONENT in settings:
@@ -68,7 +71,7 @@ class Tournament(Schedule):
         assert config.test_games
         if config.sprt:
             sprt = Sprt(config.sprt[0], config.sprt[1])
-            pairs, more = yield from self._sequential(sprt, config.test_games // 2)
+            pairs, more = yield from self._sequential(sprt, (config.sprt_games or SPRT_GAMES) // 2)
             scores = {self._pairings[0]: pairs}
         else:
             self.expected = len(self._pairings) * config.test_games
@@ -100,6 +103,10 @@ class Tournament(Schedule):
             if seen < len(blocks) and not blocks[seen].is_open:
                 pairs, seen = np.vstack([pairs, whole_pairs(pair_scores(blocks[seen]))]), seen + 1
                 decision = sprt.first_decision(pairs.mean(axis=1)) if len(pairs) else None
+            elif asked < most and (
+                self._time_is_up() or (asked > MOST_FAILED and seen and not len(pairs))
+            ):
+                most = asked
             elif asked < most:
                 count = min(max(FEWEST_PAIRS, int(BLOCK_SHARE * asked)), most - asked)
                 yield from self._add(pairing, len(blocks), asked, count)
@@ -118,11 +125,22 @@ class Tournament(Schedule):
         verdict = ("passed" if decision[1] else "failed") if decision else "undecided"
         return pairs, {"sprt": {"verdict": verdict, **test}}
 
+    def _time_is_up(self) -> bool:
+        limit = self._config.time_limit
+        return bool(
+            limit and self._blocks[self._pairings[0]] and self._workspace.journal.seconds > limit
+        )
+
     def _result(self, scores: Mapping[Pairing, Floats]) -> Values:
         """Ratings rest on the seeds on which no game of any pairing failed."""
         labels, every = list(self._players), np.array(list(scores.values()))
         if not (usable := np.isfinite(every).all(axis=(0, 2))).any():
-            raise RunError("there are no ratings, for a game failed on every seed")
+            first, second = max(scores, key=lambda pairing: np.isnan(scores[pairing]).sum())
+            (why, *_) = failure_counts(self._blocks[first, second])["reasons"]
+            raise RunError(
+                f"there are no ratings, for a game failed on every seed, most of all between "
+                f"{first} and {second}: {why}\nMend that and resume, or leave the setting out."
+            )
         means = {
             (labels.index(first), labels.index(second)): pairs[usable].mean(axis=1)
             for (first, second), pairs in scores.items()

@@ -102,9 +102,9 @@ class Workspace:
         self.job.out, self.job.started = self.journal.folder, True
         (self.journal.folder / ERROR).unlink(missing_ok=True)
         config = self.journal.config
-        self.job.progress.announce(
-            games, allowance(self._games) * config.spot_checks, config.time_limit
-        )
+        has_limit = self.journal.info["kind"] != "evaluate" or config.sprt
+        checks = allowance(self._games) * config.spot_checks
+        self.job.progress.announce(games, checks, config.time_limit if has_limit else None)
         if not self._is_checked:
             self.checks.at_the_start(first)
         self._note_checks()

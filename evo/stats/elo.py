@@ -100,8 +100,8 @@ def ratings(pairings: Mapping[tuple[int, int], Floats], players: int) -> list[El
     return [anchor] + [
         EloEstimate(
             mean=float(means[player]),
-            low=float(lows[player]) if has_low[player] else None,
-            high=float(highs[player]) if has_high[player] else None,
+            low=float(lows[player]) if has_low[player] and lows[player] > -MOST_ELO else None,
+            high=float(highs[player]) if has_high[player] and highs[player] < MOST_ELO else None,
         )
         for player in range(1, players)
     ]

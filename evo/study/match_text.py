@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evo.study.text import Cells
+from evo.study.text import Cells, values_text
 
 Result = Mapping[str, Any]
 
@@ -58,14 +58,13 @@ def match_rows(settings: list[Result]) -> Cells:
 
 def tournament_opening(result: Result) -> list[str]:
     """Sentences that come before an evaluation's tables."""
-    sentences = [f"Ratings are in Elo above {result['anchor']}, with 95% intervals."]
+    sentences = [f"Ratings are in Elo above '{result['anchor']}', with 95% intervals."]
     if advantage := result.get("first_player_advantage"):
         sentences.append(f"The first player's advantage is {elo_text(advantage)} Elo.")
     if not (sprt := result.get("sprt")):
         return sentences
     (pairing,) = result["pairings"]
-    first = "the tested setting" if pairing["first"] == "default" else pairing["first"]
-    lead = f"{first} leads {pairing['second']} by"
+    lead = f"'{pairing['first']}' leads '{pairing['second']}' by"
     said = {
         "passed": f"The test passed: {lead} more than {sprt['elo0']:g} Elo.",
         "failed": f"The test failed: {lead} less than {sprt['elo1']:g} Elo, if at all.",
@@ -82,11 +81,16 @@ def tournament_opening(result: Result) -> list[str]:
 def ratings_table(result: Result) -> Cells:
     """A header, and a row for each setting, the strongest first."""
     rated = [(label, each) for label, each in result["settings"].items() if "elo" in each]
+    anchor = result["settings"][result["anchor"]]["values"]
+
+    def differences(values: Result) -> str:
+        return values_text({n: v for n, v in values.items() if n not in anchor or anchor[n] != v})
+
     rows = [
-        [label, elo_text(each["elo"]), record_text(each["record"])]
+        [label, elo_text(each["elo"]), record_text(each["record"]), differences(each["values"])]
         for label, each in sorted(rated, key=lambda item: -item[1]["elo"]["mean"])
     ]
-    return [["Setting", "Elo", "Games"], *rows]
+    return [["Setting", "Elo", "Games", "Values that differ"], *rows]
 
 
 def cross_table(result: Result) -> Cells:

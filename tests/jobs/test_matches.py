@@ -2,6 +2,7 @@
 
 import json
 import random
+import shlex
 import sys
 
 import pytest
@@ -130,6 +131,7 @@ def test_a_gain_that_rests_on_failed_games_is_not_advised():
     [
         (lambda params, seed: 1, {"opponent": {"x": 1}}, "for a two-player game"),
         (play_match, {"opponent": {"X": 1}}, "did you mean 'x'"),
+        (play_match, {"opponent": {"x": [1, 2]}}, "expected a number"),
         (play_match, {"require": {"turns": {"max": 3}}}, "tuned to win"),
         (play_match, {"parameters": {"x": {"type": "bool"}}}, "or a value in opponent"),
         (lambda first, second, seed: -1, {}, "1 for a win, 0.5 for a draw or 0; got -1"),
@@ -150,8 +152,8 @@ def test_mistakes_are_named(game, keys, message):
 def test_a_program_gets_a_setting_for_each_seat(project, program):
     project.write("p.py", PROGRAM)
     result = evaluate(project, "--at", "x=5", "--games", 6, game=program | {"players": 2})
-    assert result["settings"]["default"]["record"]["wins"] == 6
-    assert result["settings"]["default"]["elo"]["high"] is None
+    assert result["settings"]["tested"]["record"]["wins"] == 6
+    assert result["settings"]["tested"]["elo"]["high"] is None
 
 
 def test_a_round_robin_rates_the_settings(project):
@@ -232,3 +234,21 @@ def test_self_play_stays_out_of_values_that_crash():
     assert 4.5 < result.best["x"] < 5.5
     page = (result.folder / "report.html").read_text("utf-8")
     assert ("played each other" in page, "What each parameter does" in page) == (True, False)
+
+
+def test_a_failed_game_names_both_players_and_can_be_repeated(project):
+    project.write("g.py", "def play_match(first, second, seed): return 1 / (second['x'] != 9) / 2")
+    project.write("c.yaml", json.dumps({"game": "g.py", "parameters": X, "budget": 100}))
+    settings = "settings={bad: {x: 9}, fine: {x: 1}}"
+    error = project.evo("evaluate", "c.yaml", "--set", settings, "--workers", 1, code=1).stderr
+    assert "with x=1.0 against x=9.0, and seed" in error
+    (repeat,) = [line for line in error.splitlines() if "--game-seed" in line]
+    assert "ZeroDivisionError" in project.evo("evaluate", *shlex.split(repeat)[3:], code=1).stderr
+
+    flags = ["--at", "x=9", "--sprt", "-5,0", "--set", "failures.avoid=true"]
+    assert "between tested and opponent" in project.evo("evaluate", "c.yaml", *flags, code=1).stderr
+
+
+def test_a_sequential_test_ends_at_its_time_limit(project):
+    result = evaluate(project, "--sprt", "0,0.01", "--at", "x=3.001", time_limit=0.01)
+    assert (result["sprt"]["verdict"], result["sprt"]["games"] < 10_000) == ("undecided", True)
