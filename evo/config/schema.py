@@ -40,7 +40,7 @@ from evo.problem.spelling import respelt
 
 MAX_CONSTRAINT_LENGTH = 10_000
 MAX_SWEEP_POINTS = 200
-MOST_ELO = 2000
+MAX_SPRT_BOUND = 2000
 USUAL_PARALLEL, MAX_PARALLEL = 16, 10_000
 FUNCTION_PREFIX = "<function "
 """How the `game` of a stored config starts when the game was passed to `evo.tune`."""
@@ -136,8 +136,10 @@ def _elo_bounds(written: Any) -> Any:
 
 
 def _rising(bounds: list[float]) -> list[float]:
-    if len(bounds) != 2 or not -MOST_ELO <= bounds[0] < bounds[1] <= MOST_ELO:
-        raise ValueError(f"expected two rising bounds in Elo, within ±{MOST_ELO:,}, such as 0,5")
+    if len(bounds) != 2 or not -MAX_SPRT_BOUND <= bounds[0] < bounds[1] <= MAX_SPRT_BOUND:
+        raise ValueError(
+            f"expected two rising bounds in Elo, within ±{MAX_SPRT_BOUND:,}, such as 0,5"
+        )
     return bounds
 
 

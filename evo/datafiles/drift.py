@@ -16,16 +16,17 @@ from evo.storage import Run
 
 def stale_defaults(config: Config) -> Iterator[str]:
     """A note for each data file under `files` that has all the parameters, but other values."""
-    for file in config.files if config.defaults else []:
+    defaults = config.defaults
+    for file in config.files if defaults else []:
         with suppress(InputError):  # it is not the file that the parameters come from
             data = Document(config.folder / file).data
             names = Names(data)
-            held = {name: value_at(data, names.find(name)) for name in config.defaults}
-            if other := [n for n in held if any(differences(held[n], config.defaults[n]))]:
+            held = {name: value_at(data, names.find(name)) for name in defaults}
+            if other := [n for n in held if any(differences(held[n], defaults[n]))]:
                 first, more = other[0], len(other) - 1
                 yield (
                     f"Note: {file} has {first} = {held[first]}, but the config's default is "
-                    f"{config.defaults[first]}{f', and {more} more differ' * bool(more)}. "
+                    f"{defaults[first]}{f', and {more} more differ' * bool(more)}. "
                     "The config's defaults are played as your values. To start from the file's "
                     "values, change the defaults."
                 )

@@ -6,11 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from evo.core.arrays import Floats
-from evo.problem.space import Space
 from evo.tuners.auto import constants as c
-from evo.tuners.auto.aim import Aim
 from evo.tuners.auto.ascent import Ascent
-from evo.tuners.auto.budget import Budget
+from evo.tuners.auto.base import BaseSearch
 from evo.tuners.auto.calibration import Calibration
 from evo.tuners.auto.compliance import Compliance
 from evo.tuners.auto.pairs import Pairs, Waiting
@@ -18,29 +16,17 @@ from evo.tuners.auto.preferences import Preferences
 from evo.tuners.base import Batch, Scores
 
 
-class GradientSearch:
+class GradientSearch(BaseSearch):
     """Each pair moves nearly all numbers at once, as in SPSA, and tries other choices.
 
     It recommends the average of its last centres, drawn back to the start as far as noise could
     have moved it.
     """
 
-    def __init__(
-        self,
-        space: Space,
-        aim: Aim,
-        budget: Budget,
-        rng: np.random.Generator,
-        starts: Floats,
-        known: Sequence[Scores],
-    ) -> None:
-        self._space, self._aim, self._budget, self._rng = space, aim, budget, rng
-        self._numbers = numbers = np.flatnonzero(~space.categorical & (space.levels != 1))
-        self._start = starts[0] if len(starts) else np.full(space.dimensions, 0.5)
-        levels = space.levels[numbers]
-        self._grain = np.where(levels > 0, 1 / np.maximum(levels, 1), 0.0)
+    def _begin(self, known: Sequence[Scores]) -> None:
+        space, aim, budget, numbers = self._space, self._aim, self._budget, self._numbers
         self._centre = self._start[numbers]
-        widths = np.full(len(numbers), c.DEFAULTS_WIDTH if len(starts) else c.FIRST_WIDTH)
+        widths = np.full(len(numbers), c.DEFAULTS_WIDTH if len(self._starts) else c.FIRST_WIDTH)
         if known:
             self._centre, widths = self._taken_over(known, widths)
         self._first = self._average = self._lagging = self._centre

@@ -7,11 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from evo.core.arrays import Floats, Ints
-from evo.problem.space import Space
 from evo.tuners.auto import constants as c
 from evo.tuners.auto.acquisition import Belief, draws, most_informative
-from evo.tuners.auto.aim import Aim
-from evo.tuners.auto.budget import Budget
+from evo.tuners.auto.base import BaseSearch
 from evo.tuners.auto.geometry import Geometry
 from evo.tuners.auto.moves import anywhere, around, climb, distinct, scattered
 from evo.tuners.auto.rows import Rows
@@ -22,25 +20,15 @@ from evo.tuners.base import Batch, Scores
 Posterior = tuple[Floats, Floats]
 
 
-class ModelSearch:
+class ModelSearch(BaseSearch):
     """Keeps a centre, the point believed best, and plays what best tells it from its rivals."""
 
     _rows: Rows  # for the scout, which must not forget the poor ones
 
-    def __init__(
-        self,
-        space: Space,
-        aim: Aim,
-        budget: Budget,
-        rng: np.random.Generator,
-        starts: Floats,
-        known: Sequence[Scores],
-    ) -> None:
-        self._space, self._aim, self._budget, self._rng = space, aim, budget, rng
-        self._geometry, self._starts = Geometry(space, rng), starts
-        start = starts[0] if len(starts) else np.full(space.dimensions, 0.5)
+    def _begin(self, known: Sequence[Scores]) -> None:
+        space, start, self._geometry = self._space, self._start, Geometry(self._space, self._rng)
         self._centre = space.snap(start[np.newaxis])[0]
-        self._surface = Surface(self._geometry, aim, start)
+        self._surface = Surface(self._geometry, self._aim, start)
         self._new: list[Rows] = []
         self._trail = np.empty((0, space.dimensions))
         self._noisiness = np.inf  # a game's variance, over the model's doubt about a new row

@@ -6,40 +6,26 @@ from dataclasses import replace
 import numpy as np
 
 from evo.core.arrays import Floats
-from evo.problem.space import Space
 from evo.tuners.auto import constants as c
-from evo.tuners.auto.aim import Aim
-from evo.tuners.auto.budget import Budget
+from evo.tuners.auto.base import BaseSearch
 from evo.tuners.auto.failures import Failures
 from evo.tuners.auto.parabolas import Parabolas
 from evo.tuners.auto.preferences import Preferences
 from evo.tuners.base import Batch, Scores
 
 
-class SelfPlay:
+class SelfPlay(BaseSearch):
     """The two sides of a pairing differ in every number, as in SPSA.
 
     Their middle lies a little off the centre, at random. That shows each number's curvature at no
     cost, and so how far to step.
     """
 
-    def __init__(
-        self,
-        space: Space,
-        aim: Aim,
-        budget: Budget,
-        rng: np.random.Generator,
-        starts: Floats,
-        known: Sequence[Scores],
-    ) -> None:
-        self._space, self._aim, self._budget, self._rng = space, aim, budget, rng
-        self._numbers = numbers = np.flatnonzero(~space.categorical & (space.levels != 1))
-        self._start = starts[0].copy() if len(starts) else np.full(space.dimensions, 0.5)
+    def _begin(self, known: Sequence[Scores]) -> None:
+        space, budget, numbers = self._space, self._budget, self._numbers
         if known and not budget.earlier:  # scores from self-play do not show the best of them
             latest = np.concatenate([scores.points for scores in known])[-c.MOST_PAIRS :]
             self._start[numbers] = latest[:, numbers].mean(axis=0)
-        levels = space.levels[numbers]
-        self._grain = np.where(levels > 0, 1 / np.maximum(levels, 1), 0.0)
         self._centre, self._widths = self._start[numbers], np.full(len(numbers), c.MATCH_WIDTH)
         self._model, self._preferences = Parabolas(len(numbers)), Preferences(space, self._start)
         self._rivals: dict[int, Floats] = {}  # by the first seed of each pairing

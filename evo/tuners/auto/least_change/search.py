@@ -8,11 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from evo.core.arrays import Bools, Floats
-from evo.problem.space import Space
 from evo.tuners.auto import constants as c
-from evo.tuners.auto.aim import Aim
 from evo.tuners.auto.bands import Bands
-from evo.tuners.auto.budget import Budget
+from evo.tuners.auto.base import BaseSearch
 from evo.tuners.auto.failures import Failures
 from evo.tuners.auto.least_change.levels import Level, Levels
 from evo.tuners.auto.least_change.levers import Levers
@@ -23,23 +21,15 @@ from evo.tuners.auto.rows import Rows
 from evo.tuners.base import Batch, Scores
 
 
-class ChangeSearch:
+class ChangeSearch(BaseSearch):
     """Plays its centre for the means, and mirrored pairs about it for the slopes.
 
     The centre begins at the defaults, and moves to the least change that those two promise.
     """
 
-    def __init__(
-        self,
-        space: Space,
-        aim: Aim,
-        budget: Budget,
-        rng: np.random.Generator,
-        starts: Floats,
-        known: Sequence[Scores],
-    ) -> None:
+    def _begin(self, known: Sequence[Scores]) -> None:
+        space, aim, starts = self._space, self._aim, self._starts
         assert aim.change
-        self._space, self._aim, self._budget, self._rng = space, aim, budget, rng
         self._levers = levers = Levers(space, aim.change)
         self._region, self._slopes = TrustRegion(levers), Slopes(len(levers), aim.metrics, c.NEARBY)
         self._overall = Slopes(len(levers), aim.metrics)  # over all pairs: it tells what is idle
@@ -47,7 +37,7 @@ class ChangeSearch:
         self._before, self._failures = self._centre, Failures(len(levers))
         self._told: list[Rows] = []
         self._has_news = self._is_lost = False
-        self.tell([replace(scores, seeds=-1 - scores.seeds) for scores in known])
+        self.tell(known)
 
     def tell(self, told: Sequence[Scores]) -> None:
         for scores in told:
